@@ -1,0 +1,1 @@
+"""Quizzes and fair automatic marking for how neural networks compute."""

@@ -1,0 +1,1 @@
+"""Templates, drawing, reading typed answers and marking."""

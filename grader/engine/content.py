@@ -1,0 +1,104 @@
+"""The blocks from which a question is described once, for the web, paper and exports alike.
+
+A `Text` among them is a paragraph. Keep a variant's numbers out of TeX where you can (`Values`,
+`Table` and `Line` hold them), since each different formula is converted once and remembered.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from grader.language import Text
+
+
+@dataclass(frozen=True)
+class Formulas:
+    """TeX formulas on display, side by side where there is room."""
+
+    sources: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Values:
+    """Numbers, vectors (shown as columns) and matrices, each under its TeX symbol."""
+
+    values: dict[str, Any]
+    caption: Text | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[Text | str]
+    rows: Sequence[Sequence[Text | str | float]]
+
+
+@dataclass(frozen=True)
+class Code:
+    source: str
+    numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Network:
+    """A diagram of a fully connected network. A layer too wide to draw is shown with a gap and its size."""
+
+    sizes: Sequence[int]
+    # One caption for each layer, the input's included; None draws none.
+    captions: Sequence[Text | str] | None = None
+    # The text in or beside each neuron, layer by layer.
+    neurons: Sequence[Sequence[Text | str]] | None = None
+    # Each layer's W, to be written on the edges. Only for layers of up to three neurons.
+    weights: Sequence[Sequence[Sequence[float]]] | None = None
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    # 1 and 0 are drawn in different shapes and colours; None is a point yet to be classified.
+    group: int | None = None
+    name: str = ""
+
+
+class Boundary(NamedTuple):
+    """The line w1·x1 + w2·x2 + b = 0. `shaded` tints the side on which the sum is positive."""
+
+    w1: float
+    w2: float
+    b: float
+    shaded: bool = False
+    style: Literal["solid", "dashed"] = "solid"
+
+
+@dataclass(frozen=True)
+class Plot:
+    """The (x1, x2) plane from -extent to extent, on a grid of whole numbers."""
+
+    points: Sequence[Point] = ()
+    boundaries: Sequence[Boundary] = ()
+    extent: int = 5
+
+
+Block = Text | Formulas | Values | Table | Code | Network | Plot
+
+
+class Line(NamedTuple):
+    """One entry worked out: `symbol = arithmetic = result`. Only the symbol is TeX; it may be empty."""
+
+    symbol: str
+    arithmetic: str
+    result: str
+
+
+@dataclass(frozen=True)
+class WorkedStep:
+    """One step of a worked solution, shown in the order of these fields."""
+
+    name: str
+    label: Text
+    formula: str | None = None
+    lines: Sequence[Line] = ()
+    # The step's outcome: `Values` for numbers, else a sentence.
+    outcome: Block | None = None
+    explanation: Sequence[Block] = field(default_factory=tuple)

@@ -1,0 +1,1 @@
+"""Webhooks, LTI, and the loop that delivers grades."""

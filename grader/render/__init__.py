@@ -1,0 +1,1 @@
+"""A question's one description as HTML with MathML, SVG, Typst or plain text."""
