@@ -1,0 +1,105 @@
+"""The language of a page, and messages, dates and times as its reader expects them."""
+
+from __future__ import annotations
+
+from datetime import UTC, datetime
+from functools import cache
+from typing import Literal
+from urllib.parse import urlencode
+
+from babel import Locale, dates
+from flask import Flask, Response, flash, g, request
+from jinja2 import pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup
+
+from grader.language import SOURCE_LANGUAGE, Text, languages
+from grader.render import html
+
+SWITCH = "lang"
+REMEMBERED_SECONDS = 365 * 24 * 60 * 60
+
+
+def install(app: Flask) -> None:
+    app.jinja_env.finalize = _render
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(
+        _=Text, page_language=page_language, language_names=language_names, url_in_language=url_in_language
+    )
+    app.jinja_env.filters.update(plain=plain, when=when, day=day)
+    app.after_request(_remember_switch)
+
+
+def page_language() -> str:
+    """The language just switched to, else the one last switched to, else the browser's."""
+    if "language" not in g:
+        chosen = (request.args.get(SWITCH), request.cookies.get(SWITCH))
+        g.language = next((code for code in chosen if code in languages()), None) or _browser_language()
+    language: str = g.language
+    return language
+
+
+@cache
+def language_names() -> dict[str, str]:
+    """Each language under its own name, which is the one that its readers can find."""
+    return {code: Locale.parse(code).get_display_name() or code for code in languages()}
+
+
+def url_in_language(language: str) -> str:
+    kept = [(name, value) for name, value in request.args.items(multi=True) if name != SWITCH]
+    return "?" + urlencode([*kept, (SWITCH, language)])
+
+
+def plain(message: Text | str) -> str:
+    """A message without markup, for an attribute, a title or an option."""
+    return message.in_language(page_language()) if isinstance(message, Text) else message
+
+
+def notify(message: Text | str, kind: Literal["success", "info", "warning", "error"] = "success") -> None:
+    """Show a message at the top of the next page."""
+    flash(plain(message), kind)
+
+
+def when(moment: datetime, zone: str = "UTC") -> Markup:
+    """A date and time with its zone: 2 Jan 2027, 19:30 GMT+06:00."""
+    return _time_element(moment, zone, "d MMM y, HH:mm zzz")
+
+
+def day(moment: datetime, zone: str = "UTC") -> Markup:
+    return _time_element(moment, zone, "d MMM y")
+
+
+def _time_element(moment: datetime, zone: str, pattern: str) -> Markup:
+    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    shown = dates.format_datetime(moment, pattern, dates.get_timezone(zone), page_language())
+    return Markup('<time datetime="{}">{}</time>').format(moment.isoformat(timespec="seconds"), shown)
+
+
+def _browser_language() -> str:
+    # Werkzeug's best_match would prefer an exact "en" further down the list to a leading "bn-BD".
+    for tag, quality in sorted(request.accept_languages, key=lambda accepted: -accepted[1]):
+        code = tag.lower().partition("-")[0]
+        if quality and code in languages():
+            return code
+    return SOURCE_LANGUAGE
+
+
+# Asking for the context stops Jinja from rendering a constant once, in the first reader's language.
+@pass_context
+def _render(context: Context, value: object) -> object:
+    return Markup(html.inline(value, page_language())) if isinstance(value, Text) else value
+
+
+def _remember_switch(response: Response) -> Response:
+    if "language" in g:
+        response.vary.update(("Accept-Language", "Cookie"))
+        if request.args.get(SWITCH) == g.language != request.cookies.get(SWITCH):
+            response.set_cookie(
+                SWITCH,
+                g.language,
+                REMEMBERED_SECONDS,
+                secure=request.is_secure,
+                httponly=True,
+                samesite="Lax",
+            )
+    return response
