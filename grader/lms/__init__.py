@@ -1,1 +1,1 @@
-"""Webhooks, LTI, and the loop that delivers grades."""
+"""Talking to other systems: webhooks in both directions, LTI 1.3, and the loop that delivers to them."""
