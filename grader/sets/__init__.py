@@ -1,0 +1,21 @@
+"""Problem sets as descriptions: what the API takes, the builder edits and SET.toml holds."""
+
+from grader.sets.files import from_toml, ready, ready_set, to_toml
+from grader.sets.parsing import check, parse, parse_question
+from grader.sets.plan import SetPlan, draw
+from grader.sets.questions import Drawn, QuestionPlan, Source
+
+__all__ = [
+    "Drawn",
+    "QuestionPlan",
+    "SetPlan",
+    "Source",
+    "check",
+    "draw",
+    "from_toml",
+    "parse",
+    "parse_question",
+    "ready",
+    "ready_set",
+    "to_toml",
+]

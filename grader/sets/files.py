@@ -1,0 +1,52 @@
+"""SET.toml, and the ready sets that ship in that form."""
+
+from __future__ import annotations
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+import tomli_w
+
+from grader.errors import NotFound, Refusal
+from grader.sets.parsing import parse
+from grader.sets.plan import SetPlan
+
+MAX_SET_FILE_BYTES = 1_000_000
+READY_DIR = Path(__file__).parent / "ready"
+READY_NAMES = ("interview-corner", "interview-corner-fresh", "homework", "exam")
+
+
+def from_toml(content: bytes) -> SetPlan:
+    if len(content) > MAX_SET_FILE_BYTES:
+        raise Refusal(f"A set file may hold up to {MAX_SET_FILE_BYTES:,} bytes.", "file")
+    try:
+        fields = tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise Refusal("The set file is not UTF-8 text. Save it again with that encoding.", "file") from None
+    except ValueError as error:
+        raise Refusal(f"The set file is not valid TOML: {error}.", "file") from None
+    except RecursionError:
+        raise Refusal("The set file nests its lists or tables too deeply.", "file") from None
+    return parse(fields)
+
+
+def to_toml(plan: SetPlan) -> str:
+    """Every setting is written out, so that the file shows what can be changed."""
+    settings = plan.model_dump(exclude_none=True, exclude={"questions"})
+    described = (question.written() | {"points": question.points} for question in plan.questions)
+    questions = (tomli_w.dumps({"questions": question}) for question in described)
+    # Left to itself, tomli-w would squeeze short questions into inline tables.
+    tables = (question.replace("[questions]", "[[questions]]", 1) for question in questions)
+    return "\n".join([tomli_w.dumps(settings), *tables])
+
+
+def ready() -> dict[str, SetPlan]:
+    return {name: ready_set(name) for name in READY_NAMES}
+
+
+@cache
+def ready_set(name: str) -> SetPlan:
+    if name not in READY_NAMES:
+        raise NotFound(f"There is no such ready set. Choose from {', '.join(READY_NAMES)}.")
+    return from_toml((READY_DIR / f"{name}.toml").read_bytes())

@@ -1,0 +1,107 @@
+"""Turn what an instructor wrote into a checked plan, or a refusal that names the question and field."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from grader.errors import Refusal
+from grader.sets.fields import Strict
+from grader.sets.plan import SetPlan
+from grader.sets.questions import QuestionPlan, Source
+
+Model = TypeVar("Model", bound=Strict)
+Place = Sequence[str | int]
+
+_ITEMS = {"questions": "question", "pool": "pool entry", "choices": "choice"}
+
+
+def parse(fields: Any) -> SetPlan:
+    plan = _validate(SetPlan, fields)
+    check(plan)
+    return plan
+
+
+def parse_question(fields: Any) -> QuestionPlan:
+    question = _validate(QuestionPlan, fields)
+    _check_question(question, ())
+    return question
+
+
+def check(plan: SetPlan) -> None:
+    """Refuse now whatever would otherwise fail when a student starts."""
+    with _located(()):
+        plan.check()
+    for position, question in enumerate(plan.questions):
+        _check_question(question, ("questions", position))
+
+
+def _check_question(question: QuestionPlan, place: Place) -> None:
+    with _located(place):
+        question.check()
+    for position, source in enumerate(question.pool or ()):
+        with _located((*place, "pool", position)):
+            source.check()
+
+
+@contextmanager
+def _located(place: Place) -> Iterator[None]:
+    try:
+        yield
+    except Refusal as refusal:
+        fields = refusal.field.split(".") if refusal.field else []
+        raise _refusal((*place, *fields), str(refusal.message)) from None
+
+
+def _validate(model: type[Model], fields: Any) -> Model:
+    try:
+        return model.model_validate(fields)
+    except ValidationError as invalid:
+        # A misspelt key is also reported as a missing one, and the misspelling is the cause.
+        error = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        place = error["loc"]
+        # After "answer" comes the name of the type that was tried, which is no place in the file.
+        place = place[: place.index("answer") + 1] if "answer" in place else place
+        raise _refusal(place, _reason(error, model)) from None
+
+
+def _reason(error: ErrorDetails, model: type[Strict]) -> str:
+    place = error["loc"]
+    match error["type"]:
+        case "extra_forbidden":
+            holder = Source if "pool" in place[:-1] else QuestionPlan if len(place) > 1 else model
+            return _unknown_key(str(place[-1]), holder)
+        case "missing" | "string_too_short":
+            return "this is needed."
+        case "model_type" | "dict_type":
+            return "must be a table of keys and values."
+        case "value_error":
+            return f"{error['ctx']['error']}."
+    return error["msg"].replace("Input should", "must").replace(" after validation", "") + "."
+
+
+def _unknown_key(key: str, holder: type[Strict]) -> str:
+    if holder is not SetPlan and key in SetPlan.model_fields:
+        return "this is a setting of the whole set. Put it above the first question."
+    if close := difflib.get_close_matches(key.lower(), holder.model_fields, n=1):
+        return f'there is no such key. Did you mean "{close[0]}"?'
+    advice = "" if holder is SetPlan else " A template's own settings go under params."
+    return f"there is no such key. The keys are {', '.join(holder.model_fields)}.{advice}"
+
+
+def _refusal(place: Place, reason: str) -> Refusal:
+    """`("questions", 1, "points")` reads "Question 2, points", and is the field `questions.2.points`."""
+    steps = [str(step + 1) if isinstance(step, int) else step[:60] for step in place]
+    words: list[str] = []
+    for step in steps:
+        if step.isdigit() and words and words[-1] in _ITEMS:
+            words[-1] = f"{_ITEMS[words[-1]]} {step}"
+        else:
+            words.append(step)
+    where = ", ".join(words).replace("question ", "Question ", 1) or "The description"
+    return Refusal(f"{where}: {reason}", ".".join(steps) or None)

@@ -1,0 +1,91 @@
+"""The description of a problem set, and one student's draw from it."""
+
+from __future__ import annotations
+
+from itertools import combinations
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from grader.engine import derived_seed
+from grader.errors import Refusal
+from grader.sets.fields import KEYWORD, End, Number, Start, Strict, Whole, Words, in_utc
+from grader.sets.questions import Drawn, QuestionPlan
+
+MAX_QUESTIONS = 100
+MAX_TRIES = 1000
+MAX_TITLE = 200
+MAX_INSTRUCTIONS = 5000
+MAX_MINUTES = 7 * 24 * 60
+
+Kind = Literal["homework", "exam"]
+ShowMarks = Literal["at-once", "after-close", "on-release"]
+ShowSolutions = Literal["when-done", "after-close", "never"]
+
+TIMES = ("opens", "due", "closes")
+_EXAM_DEFAULTS = {"tries": MAX_TRIES, "show_marks": "on-release"}
+
+
+class SetPlan(Strict):
+    """A homework or an exam. A time with no offset is in the course's time zone."""
+
+    title: Words = Field(min_length=1, max_length=MAX_TITLE)
+    instructions: Words = Field("", max_length=MAX_INSTRUCTIONS, description="Shown above the questions.")
+    kind: Annotated[Kind, KEYWORD] = "homework"
+    tries: Whole = Field(3, ge=1, le=MAX_TRIES, description="For each question. An exam's default is 1000.")
+    opens: Start | None = Field(None, description="Left out, the set opens at once.")
+    due: End | None = Field(None, description="Work after this is late.")
+    closes: End | None = Field(None, description="No work is taken after this.")
+    time_limit_minutes: Whole | None = Field(None, ge=1, le=MAX_MINUTES)
+    late_penalty_percent: Number = Field(0, ge=0, le=100, description="Taken off each late answer.")
+    follow_through: Number = Field(
+        1, ge=0, le=1, description="Credit for a step that is right given the student's own earlier slip."
+    )
+    show_marks: Annotated[ShowMarks, KEYWORD] = Field(
+        "at-once",
+        description="With at-once the best try counts, otherwise the last. An exam's default is on-release.",
+    )
+    show_solutions: Annotated[ShowSolutions, KEYWORD] = "when-done"
+    questions: list[QuestionPlan] = Field(min_length=1, max_length=MAX_QUESTIONS)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_by_kind(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and str(fields.get("kind")).strip().lower() == "exam":
+            return _EXAM_DEFAULTS | fields
+        return fields
+
+    @property
+    def max_points(self) -> float:
+        return sum(question.max_points for question in self.questions)
+
+    def check(self) -> None:
+        """Refuse settings that contradict each other."""
+        if self.kind == "exam" and self.show_marks == "at-once":
+            raise Refusal('an exam takes "after-close" or "on-release".', "show_marks")
+        for field in ("show_marks", "show_solutions"):
+            if getattr(self, field) == "after-close" and not self.closes:
+                raise Refusal('"after-close" needs a closing time (closes).', field)
+        if self.late_penalty_percent and not self.due:
+            raise Refusal("a penalty needs a due time (due).", "late_penalty_percent")
+        for earlier, later in combinations(TIMES, 2):
+            start, end = getattr(self, earlier), getattr(self, later)
+            # A local time and one with an offset can be compared only once the zone is known.
+            comparable = start and end and bool(start.tzinfo) == bool(end.tzinfo)
+            if comparable and (start > end or (start == end and earlier == "opens")):
+                raise Refusal(f"must come after {earlier}.", later)
+        if sum(len(question.sources) for question in self.questions) > MAX_QUESTIONS:
+            raise Refusal(f"a set holds up to {MAX_QUESTIONS}, with those in pools.", "questions")
+
+    def in_utc(self, zone: str) -> Self:
+        times = {name: in_utc(moment, zone, name) for name in TIMES if (moment := getattr(self, name))}
+        return self.model_copy(update=times)
+
+
+def draw(plan: SetPlan, seed: int, student: str = "") -> list[Drawn]:
+    """The paper of `student`, which stays the same whoever else joins or leaves the class."""
+    return [
+        drawn
+        for position, question in enumerate(plan.questions)
+        for drawn in question.draw(derived_seed(seed, student, position))
+    ]

@@ -1,0 +1,169 @@
+"""The description of one question of a set, and the variants that it yields."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import BeforeValidator, Field
+
+from grader import bank
+from grader.engine import Configured, Draw, Variant, derived_seed
+from grader.errors import Refusal
+from grader.language import Text, verbatim
+from grader.sets.fields import Number, Strict, Whole, Words
+
+MAX_POINTS = 1000
+MAX_POOL = 50
+MAX_CHOICES = 26
+MAX_TEXT = 4000
+TITLE_LENGTH = 60
+# Draws to look at when judging whether settings give students different questions.
+SAMPLES = 12
+
+# TOML reads the choice 32 as a number.
+Option = Annotated[
+    Words, Field(min_length=1), BeforeValidator(lambda v: str(v) if type(v) in (int, float) else v)
+]
+
+# The key that makes each form of question, and the keys that may go with it.
+_FORMS = {
+    "pool": {"pick"},
+    "given": {"template", "decimals"},
+    "template": {"params"},
+    "choices": {"text", "answer", "explanation"},
+    "text": {"answer", "decimals", "explanation"},
+}
+
+
+class Drawn(NamedTuple):
+    variant: Variant
+    points: float
+    # The settings from which another can be drawn; None where every student gets the same question.
+    params: dict[str, Any] | None
+
+
+class Source(Strict):
+    """A template with `params`, a template pinned to a `given`, or a question of one's own with `text`."""
+
+    template: str | None = None
+    params: dict[str, Any] = Field({}, description="The template's settings.")
+    given: dict[str, Any] | None = Field(None, description="The very numbers, the same for every student.")
+    text: Words | None = Field(None, min_length=1, max_length=MAX_TEXT)
+    choices: list[Option] | None = Field(None, min_length=2, max_length=MAX_CHOICES)
+    answer: Option | Number | None = Field(None, description="A number, or the text of the right choice.")
+    decimals: Whole | None = Field(None, ge=1, le=8)
+    explanation: Words | None = Field(None, max_length=MAX_TEXT)
+
+    @property
+    def title(self) -> Text:
+        if self.text:
+            line = " ".join(self.text.split())
+            return verbatim(line if len(line) <= TITLE_LENGTH else line[: TITLE_LENGTH - 1] + "…")
+        return bank.template(self.template).title
+
+    def written(self) -> dict[str, Any]:
+        """The keys that were given, as TOML and JSON can hold them."""
+        fields: dict[str, Any] = _without_nulls(self.model_dump(exclude_defaults=True))
+        if self.text and not self.choices and self.answer is not None:
+            fields["answer"] = self._number()
+        return fields
+
+    def check(self) -> None:
+        self._check_form()
+        if self.pinned() is None:
+            _varies(self._configured())
+
+    def pinned(self) -> Variant | None:
+        """The one variant of a question that is not drawn."""
+        if self.given is not None:
+            return bank.template(self.template).pin(self.given, self.decimals)
+        if self.text is None:
+            return None
+        given = {"text": self.text, "explanation": self.explanation or None}
+        if self.choices is None:
+            return bank.template("written-number").pin(given | {"answer": self._number()}, self.decimals)
+        if len(set(self.choices)) < len(self.choices):
+            raise Refusal("two of them are the same.", "choices")
+        if self.answer not in self.choices:
+            raise Refusal("must be the text of one of the choices.", "answer")
+        place = self.choices.index(str(self.answer)) + 1
+        return bank.template("written-choice").pin(given | {"options": self.choices, "answer": place})
+
+    def draw_one(self, seed: int, points: float) -> Drawn:
+        if variant := self.pinned():
+            return Drawn(variant, points, None)
+        configured = self._configured()
+        return Drawn(configured.draw(seed), points, self.params if _varies(configured) else None)
+
+    def _configured(self) -> Configured:
+        template = bank.template(self.template)
+        try:
+            return template.configure(self.params)
+        except Refusal as refusal:
+            setting = f".{refusal.field}" if refusal.field in template.settings else ""
+            raise Refusal(refusal.message, f"params{setting}") from None
+
+    def _number(self) -> float:
+        try:
+            number = float(str(self.answer))
+        except ValueError:
+            raise Refusal("must be a number such as 0.25, or the question needs choices.", "answer") from None
+        return int(number) if number.is_integer() and abs(number) < 2**53 else number
+
+    def _check_form(self) -> None:
+        keys = self.model_dump(exclude_defaults=True, exclude={"id", "points"}).keys()
+        form = next((key for key in _FORMS if key in keys), None)
+        if form is None:
+            raise Refusal("needs a template, a pool, or a text of its own.")
+        for key in sorted(keys - _FORMS[form] - {form}):
+            advice = " Put it under params." if (form, key) == ("template", "decimals") else ""
+            raise Refusal(f"does not go with {form}.{advice}", key)
+        for key in sorted(_FORMS[form] & {"template", "text", "answer"} - keys):
+            raise Refusal("this is needed.", key)
+
+
+class QuestionPlan(Source):
+    """A question, or a `pool` from which each student gets `pick`."""
+
+    id: Whole | None = Field(None, description="Given by the server. Send it back when editing a set.")
+    points: Number = Field(1, gt=0, le=MAX_POINTS, description="For a pool, of each question picked.")
+    pool: list[Source] | None = Field(None, min_length=1, max_length=MAX_POOL)
+    pick: Whole = Field(1, ge=1)
+
+    @property
+    def sources(self) -> list[Source]:
+        return self.pool or [self]
+
+    @property
+    def max_points(self) -> float:
+        return self.points * self.pick
+
+    @property
+    def title(self) -> Text:
+        return verbatim(f"{self.pick} of a pool of {len(self.pool)}") if self.pool else super().title
+
+    def check(self) -> None:
+        if self.pool is None:
+            return super().check()
+        self._check_form()
+        if self.pick > len(self.pool):
+            raise Refusal(f"the pool holds only {len(self.pool)}.", "pick")
+        return None
+
+    def draw(self, seed: int) -> list[Drawn]:
+        picked = sorted(Draw(seed).sample(range(len(self.sources)), self.pick))
+        return [self.sources[n].draw_one(derived_seed(seed, n), self.points) for n in picked]
+
+
+@lru_cache(maxsize=512)
+def _varies(configured: Configured) -> bool:
+    """Settings can fix so much, such as the sizes of a network to count, that one solution serves all."""
+    variants = [configured.draw(seed) for seed in range(SAMPLES)]
+    return len({repr(v.given if v.has_choices else v.key) for v in variants}) > 2
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
