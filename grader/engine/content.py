@@ -22,10 +22,12 @@ class Formulas:
 
 @dataclass(frozen=True)
 class Values:
-    """Numbers, vectors (shown as columns) and matrices, each under its TeX symbol."""
+    """Numbers, vectors (shown as columns) and matrices, each under its TeX symbol, which may be empty."""
 
     values: dict[str, Any]
     caption: Text | None = None
+    # None prints each number with the digits that it has.
+    decimals: int | None = None
 
 
 @dataclass(frozen=True)

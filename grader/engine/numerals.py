@@ -11,7 +11,7 @@ def fixed(value: float, decimals: int) -> str:
     """Exactly `decimals` places, and never -0."""
     # On paper 0.125 rounds to 0.13; round() gives 0.12, which would contradict a student's working.
     rounded = _WIDE.quantize(Decimal(f"{value:.12f}"), Decimal(1).scaleb(-decimals))
-    return f"{abs(rounded) if not rounded else rounded:f}"
+    return f"{rounded or abs(rounded):f}"
 
 
 def plain(value: float) -> str:

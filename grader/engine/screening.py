@@ -1,0 +1,80 @@
+"""Finds what would make a drawn variant unfair."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from grader.engine.kinds import AnyThatWorks, Entries
+from grader.engine.slips import carried_slips
+from grader.engine.steps import Step, bare, call
+
+if TYPE_CHECKING:
+    from grader.engine.variant import Variant
+
+# In units of the last decimal. An entry that is off by 50 must lose marks.
+WIDE_TOLERANCE = 45
+# No tolerance may pass this, whatever the decimals.
+USELESS_TOLERANCE = 0.25
+
+
+class Flaw(NamedTuple):
+    part: str
+    # "unusable", "useless", "wide", or the id of a mistake that looks like `other` ("key" or another id).
+    what: str
+    other: str = ""
+
+    @property
+    def fatal(self) -> bool:
+        return not self.other and self.what != "wide"
+
+
+def flaws(variant: Variant) -> Iterator[Flaw]:
+    """Step by step, so that a caller who stops at the first one pays for no more."""
+    for step in variant.steps:
+        if step.usable and not step.usable(bare(variant.value(step))):
+            yield Flaw(step.name, "unusable")
+        if step in variant.asked and not isinstance(step.kind, AnyThatWorks):
+            yield from _flaws_of_part(variant, step)
+
+
+def _flaws_of_part(variant: Variant, step: Step) -> Iterator[Flaw]:
+    key = variant.expected(step)
+    gaps = None
+    if key.tolerance is not None:
+        widest = max(key.tolerance)
+        if not widest <= USELESS_TOLERANCE or not math.isfinite(sum(key.entries.values)):
+            yield Flaw(step.name, "useless")
+        if widest > WIDE_TOLERANCE * variant.unit:
+            yield Flaw(step.name, "wide")
+        # Two students' honest roundings must not meet, and a mistake may round more than the key does.
+        gaps = [2 * tolerance + 3 * variant.unit for tolerance in key.tolerance]
+
+    arguments = step.arguments(variant.value)
+    outcomes = [(mistake.id, step, call(mistake.compute, arguments)) for mistake in step.mistakes]
+    if len(variant.asked) < len(variant.steps):
+        carried = carried_slips(step, variant.value, variant.unit, variant.asked)
+        outcomes += [(slip.mistake.id, slip.made_at, bare(slip.value)) for slip in carried]
+
+    seen = [("key", step, key.entries)]
+    for name, made_at, value in outcomes:
+        if value is None:
+            continue
+        entries = step.kind.entries(value)
+        for other, other_made_at, other_entries in seen:
+            if other == name or not _alike(entries, other_entries, gaps):
+                continue
+            # Skipping an activation and then using z for a is one error, told at two steps.
+            if other == "key" or made_at is other_made_at or entries != other_entries:
+                yield Flaw(step.name, name, other)
+        seen.append((name, made_at, entries))
+
+
+def _alike(one: Entries, other: Entries, gaps: list[float] | None) -> bool:
+    if gaps is None or one.shape != other.shape:
+        return one == other
+    for a, b, gap in zip(one.values, other.values, gaps, strict=False):  # noqa: SIM110 (twice as fast)
+        if abs(a - b) > gap:
+            return False
+    return True

@@ -1,0 +1,129 @@
+"""Hints and the worked solution, derived from a variant's steps."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from grader.engine.content import Block, Formulas, Line, Values, WorkedStep
+from grader.engine.kinds import AnyThatWorks, Choice, Shape
+from grader.engine.numerals import fixed, plain, typeset
+from grader.engine.steps import Step, bare, call
+from grader.engine.terms import as_term, as_terms
+from grader.language import Text, _, verbatim
+
+if TYPE_CHECKING:
+    from grader.engine.variant import Variant
+
+# Past this many numbers going into a step, its arithmetic is too long to read.
+MOST_TERMS = 400
+
+_TAKES_SUBSCRIPT = re.compile(r"(\\?[A-Za-z]+|\\hat\{\w\})(\^\{[^{}]*\})?")
+
+
+def worked_steps(variant: Variant) -> list[WorkedStep]:
+    """Each step goes on from the values printed before it, so the arithmetic adds up as printed."""
+    printed: dict[Step, Any] = {}
+    worked = []
+    for step in _needed(variant):
+        arguments = step.arguments(printed.__getitem__)
+        value = call(step.compute, arguments)
+        explanation = list(step.explanation)
+        lines: list[Line] = []
+        if step.kind.rounded:
+            digits = [fixed(entry, variant.decimals) for entry in np.ravel(value).tolist()]
+            value = np.array(digits, float).reshape(np.shape(value))
+            lines = _lines(step, arguments, digits, value.shape)
+            if digits != [fixed(entry, variant.decimals) for entry in variant.expected(step).entries.values]:
+                explanation.append(
+                    _("With no rounding along the way, the last digit differs. Both earn full marks.")
+                )
+        elif step.kind.name == "count":
+            lines = _lines(
+                step, arguments, [str(n) for n in step.kind.entries(value).values], np.shape(value)
+            )
+        printed[step] = value
+        outcome = None if lines and not np.ndim(value) else _outcome(step, value, variant.decimals)
+        worked.append(WorkedStep(step.name, step.label, _equation(step), lines, outcome, explanation))
+    return worked
+
+
+def hints(variant: Variant) -> list[list[Block]]:
+    """The method of each step in turn. None gives a result away."""
+    found: list[list[Block]] = []
+    said = set()
+    for step in _needed(variant):
+        blocks: list[Block] = []
+        if step.hint and (words := str(step.hint)) not in said:
+            said.add(words)
+            blocks.append(step.hint)
+        if equation := _equation(step):
+            blocks.append(Formulas([equation]))
+        if blocks:
+            found.append(blocks)
+    return found
+
+
+def _needed(variant: Variant) -> list[Step]:
+    """The steps that are asked, and those that lead to them."""
+    needed = set(variant.asked)
+    for step in reversed(variant.steps):
+        if step in needed:
+            needed.update(step.steps_among(step.inputs))
+    return [step for step in variant.steps if step in needed]
+
+
+def _equation(step: Step) -> str | None:
+    return (
+        f"{step.symbol} = {step.formula}" if step.formula and isinstance(step.symbol, str) else step.formula
+    )
+
+
+def _lines(step: Step, arguments: dict[str, Any], results: list[str], shape: tuple[int, ...]) -> list[Line]:
+    numeric = float | np.ndarray if step.kind.rounded else int | float | np.ndarray
+    numbers = {
+        name: value
+        for name, value in arguments.items()
+        if (isinstance(value, numeric) and not isinstance(value, bool))
+        or (type(value) is list and step.steps_among([name]))
+    }
+    if sum(map(np.size, numbers.values())) > MOST_TERMS:
+        return []
+    try:
+        terms = np.ravel(call(step.compute, arguments | {name: as_terms(v) for name, v in numbers.items()}))
+    except (TypeError, AttributeError, IndexError):
+        # The step does more than arithmetic, so its formula and its result must speak for it.
+        return []
+    if len(terms) != len(results):
+        return []
+    lines = []
+    for index, entry, result in zip(np.ndindex(shape), terms, results, strict=True):
+        term = as_term(entry)
+        if abs(term.value - float(result)) > 0.51 * 10.0 ** -len(result.partition(".")[2]):
+            return []
+        if term.text != typeset(plain(term.value)):
+            lines.append(
+                Line(_entry_symbol(step, index if len(results) > 1 else ()), term.text, typeset(result))
+            )
+    return lines if len(lines) == len(results) else []
+
+
+def _entry_symbol(step: Step, index: tuple[int, ...]) -> str:
+    if not isinstance(step.symbol, str) or not index:
+        return step.symbol if isinstance(step.symbol, str) else ""
+    base = step.symbol if _TAKES_SUBSCRIPT.fullmatch(step.symbol) else rf"\left({step.symbol}\right)"
+    return f"{base}_{{{','.join(str(n + 1) for n in index)}}}"
+
+
+def _outcome(step: Step, value: Any, decimals: int) -> Block:
+    if isinstance(step.kind, Choice):
+        return _("Answer: %(answer)s", answer=step.kind.options[value])
+    if isinstance(step.kind, Shape):
+        return _("Answer: %(answer)s", answer=verbatim(tuple(value)))
+    caption: Text | None = _("One answer that works:") if isinstance(step.kind, AnyThatWorks) else None
+    symbol = step.symbol if isinstance(step.symbol, str) else ""
+    return Values(
+        {symbol: np.asarray(bare(value)).tolist()}, caption, decimals if step.kind.rounded else None
+    )

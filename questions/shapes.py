@@ -1,0 +1,137 @@
+"""Give the shape of each W and b, and of each Z for a batch."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+from grader.engine import (
+    LAYOUTS,
+    Block,
+    Draw,
+    Integer,
+    Mistake,
+    OneOf,
+    Shape,
+    Sizes,
+    Step,
+    Template,
+    _,
+    topics,
+)
+from questions._architectures import draw_sizes, present
+
+template = Template(
+    "shapes",
+    _("Shapes"),
+    _("Give the shapes of a network's weights, biases and batched outputs."),
+    topic=topics.ARCHITECTURE,
+    minutes=(1, 2, 4),
+    settings={
+        "sizes": Sizes(help="Neurons in each layer, the input first, such as 5-3-2"),
+        "batch": Integer(0, 1_000_000, help="Examples in a batch; 0 asks for no Z"),
+        "layout": OneOf(LAYOUTS, help="Examples as columns, as in the chapter, or as rows, as in PyTorch"),
+    },
+    given={
+        "sizes": Sizes(),
+        "batch": Integer(1, 1_000_000, optional=True),
+        "layout": OneOf(LAYOUTS, optional=True),
+    },
+)
+
+TRANSPOSED = Mistake(
+    "weights_transposed",
+    _("Weights transposed"),
+    _(
+        "The two sizes are swapped. W has a row for each neuron of this layer and a column for each of "
+        "its inputs."
+    ),
+    lambda before, after: (before, after),
+)
+SENDING_SIDE = Mistake(
+    "biases_on_sending_side",
+    _("Biases counted on the sending side"),
+    _("This is the size of the layer before. There is one bias for each neuron of this layer."),
+    lambda before: (before,),
+)
+COLUMN = Mistake(
+    "bias_as_matrix",
+    _("Bias given two axes"),
+    _("The length is right, but here a bias is a vector, which has only one axis."),
+    lambda after: (after, 1),
+)
+WRONG_AXIS = Mistake(
+    "batch_wrong_axis",
+    _("Batch on the wrong axis"),
+    _("The result is transposed. Keep the examples on the same axis as they are in the input."),
+    lambda after, batch, rows: (after, batch) if rows else (batch, after),
+)
+
+
+@template.givens
+def givens(
+    draw: Draw, difficulty: str, sizes: Sequence[int] | None, batch: int | None, layout: str | None
+) -> dict[str, Any]:
+    if batch is None and (layout or difficulty != "easy"):
+        batch = draw.choice((4, 8, 10, 16, 20, 25, 32, 50, 64, 100, 128, 256))
+    given = {"sizes": sizes or draw_sizes(draw, difficulty)}
+    return given | {"batch": batch, "layout": layout or draw.choice(LAYOUTS)} if batch else given
+
+
+@template.question
+def question(sizes: Sequence[int], batch: int | None, layout: str | None) -> Iterator[Block]:
+    yield from present(sizes)
+    yield _(
+        r"For one example, layer $\ell$ computes $z^{[\ell]} = W^{[\ell]} a^{[\ell-1]} + b^{[\ell]}$. Each "
+        r"bias is a vector, with one axis."
+    )
+    if batch and layout == "rows":
+        yield _("A batch $X$ holds %(batch)s examples, one in each row, as in PyTorch.", batch=batch)
+    elif batch:
+        yield _("A batch $X$ holds %(batch)s examples, one in each column.", batch=batch)
+    yield _("Write each shape as NumPy does: `(rows, columns)` for a matrix and `(length,)` for a vector.")
+
+
+@template.steps
+def steps(sizes: Sequence[int], batch: int | None, layout: str | None) -> Iterator[Step]:
+    for n, (before, after) in enumerate(pairwise(sizes), 1):
+        inputs = {"before": before, "after": after, "batch": batch, "rows": layout == "rows"}
+        yield Step(
+            f"W{n}",
+            f"W^{{[{n}]}}",
+            lambda before, after: (after, before),
+            inputs,
+            kind=Shape(),
+            mistakes=[TRANSPOSED],
+            hint=_(
+                "W multiplies the previous layer's activations and gives one number for each neuron of "
+                "this layer."
+            ),
+            explanation=[
+                _(
+                    "One row for each neuron (%(after)s) and one column for each input (%(before)s).",
+                    after=after,
+                    before=before,
+                )
+            ],
+        )
+        yield Step(
+            f"b{n}",
+            f"b^{{[{n}]}}",
+            lambda after: (after,),
+            inputs,
+            kind=Shape(),
+            mistakes=[SENDING_SIDE, COLUMN],
+            hint=_("Each neuron of the layer has one bias."),
+            explanation=[_("Each neuron of the layer has one bias.")],
+        )
+        if batch:
+            yield Step(
+                f"Z{n}",
+                f"Z^{{[{n}]}}",
+                lambda after, batch, rows: (batch, after) if rows else (after, batch),
+                inputs,
+                kind=Shape(),
+                mistakes=[WRONG_AXIS],
+                hint=_("Z has one value for each neuron and each example, laid out like X."),
+                explanation=[_("Z has one value for each neuron and each example, laid out like X.")],
+            )
