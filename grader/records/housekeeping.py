@@ -1,0 +1,16 @@
+"""Removing rows that have run out."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from grader.records.models.people import Link, SignIn, Tally
+
+
+def remove_expired(db: Session, now: datetime) -> None:
+    for model in (SignIn, Link, Tally):
+        db.execute(sa.delete(model).where(model.expires_at <= now))
+        db.commit()

@@ -1,0 +1,54 @@
+"""Links that let their bearer in.
+
+A link's code is derived from a salt and the installation's secret. The table so holds no code, and yet
+slips printed today carry the same links as the mail merge of last week.
+"""
+
+from __future__ import annotations
+
+import hmac
+import secrets
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from grader.records import codes
+from grader.records.models.people import Link, Purpose
+from grader.records.secret import digest, shared_secret
+
+# 79 bits: far beyond guessing, and still short enough to type from a slip.
+CODE_LENGTH = 16
+
+
+class Mint:
+    def __init__(self, db: Session) -> None:
+        self._key = shared_secret(db, "links").encode()
+
+    def code(self, salt: str) -> str:
+        return codes.from_bytes(hmac.digest(self._key, salt.encode(), "sha256"), CODE_LENGTH)
+
+    def columns(self, purpose: Purpose, now: datetime) -> dict[str, Any]:
+        salt = secrets.token_hex(16)
+        return {"purpose": str(purpose), "salt": salt, "digest": digest(self.code(salt)), "created_at": now}
+
+
+def issue(db: Session, purpose: Purpose, now: datetime, **columns: object) -> Link:
+    """The caller commits."""
+    link = Link(**Mint(db).columns(purpose, now), **columns)
+    db.add(link)
+    db.flush()
+    return link
+
+
+def code_of(db: Session, link: Link) -> str:
+    return Mint(db).code(link.salt)
+
+
+def live(now: datetime) -> sa.Select[Link]:
+    return sa.select(Link).where(Link.expires_at.is_(None) | (Link.expires_at > now))
+
+
+def find(db: Session, code: str, now: datetime) -> Link | None:
+    return db.scalar(live(now).where(Link.digest == digest(codes.tidy(code))))

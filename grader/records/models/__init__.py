@@ -1,0 +1,16 @@
+"""The tables, one module for each topic."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+
+from sqlalchemy import MetaData
+
+from grader.records.models.base import Base
+
+
+def all_tables() -> MetaData:
+    for module in pkgutil.iter_modules(__path__):
+        importlib.import_module(f"{__name__}.{module.name}")
+    return Base.metadata

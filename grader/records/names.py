@@ -1,0 +1,30 @@
+"""Checks on the short texts that people type into forms."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from grader.errors import Refusal
+from grader.language import _
+
+LONGEST_NAME = 200
+
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
+
+
+def one_line(typed: str, field: str, required: bool = True) -> str:
+    visible = "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in typed)
+    text = unicodedata.normalize("NFC", " ".join(visible.split()))
+    if required and not text:
+        raise Refusal(_("Fill in this field."), field)
+    if len(text) > LONGEST_NAME:
+        raise Refusal(_("Use at most %(count)s characters.", count=LONGEST_NAME), field)
+    return text
+
+
+def email_address(typed: str, field: str = "email", required: bool = True) -> str:
+    address = one_line(typed, field, required).lower()
+    if address and not _EMAIL.fullmatch(address):
+        raise Refusal(_("Type an email address such as name@example.edu."), field)
+    return address

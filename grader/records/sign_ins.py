@@ -1,0 +1,65 @@
+"""Sign-ins are rows, so that ending one ends it on every server at once."""
+
+from __future__ import annotations
+
+import secrets
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from grader.records.models.people import SignIn
+from grader.records.secret import digest
+
+LIFETIME = timedelta(days=14)
+# Shorter, because an address is more easily seen and copied than a cookie.
+FRAMED_LIFETIME = timedelta(hours=12)
+
+_LIVE = sa.select(SignIn).where(SignIn.digest == sa.bindparam("key"), SignIn.expires_at > sa.bindparam("now"))
+
+
+def begin(
+    db: Session,
+    person_id: int,
+    now: datetime,
+    course_id: int | None = None,
+    problem_set_id: int | None = None,
+    framed: bool = False,
+) -> str:
+    token = secrets.token_urlsafe(24)
+    db.add(
+        SignIn(
+            digest=digest(token),
+            person_id=person_id,
+            course_id=course_id,
+            problem_set_id=problem_set_id,
+            framed=framed,
+            expires_at=now + (FRAMED_LIFETIME if framed else LIFETIME),
+        )
+    )
+    db.commit()
+    return token
+
+
+def find(db: Session, token: str, now: datetime, framed: bool) -> SignIn | None:
+    sign_in = db.scalar(_LIVE, {"key": digest(token), "now": now})
+    return sign_in if sign_in and sign_in.framed == framed else None
+
+
+def renew(db: Session, sign_in: SignIn, now: datetime) -> bool:
+    """Extend a sign-in that is half spent, so that none runs out while it is in use."""
+    if sign_in.framed or sign_in.expires_at - now > LIFETIME / 2:
+        return False
+    db.execute(sa.update(SignIn).where(SignIn.digest == sign_in.digest).values(expires_at=now + LIFETIME))
+    db.commit()
+    return True
+
+
+def end(db: Session, sign_in: SignIn) -> None:
+    db.execute(sa.delete(SignIn).where(SignIn.digest == sign_in.digest))
+    db.commit()
+
+
+def end_all(db: Session, person_id: int) -> None:
+    """The caller commits."""
+    db.execute(sa.delete(SignIn).where(SignIn.person_id == person_id))

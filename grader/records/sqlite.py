@@ -1,0 +1,123 @@
+"""A SQLite connection whose writers wait in line.
+
+SQLite's own busy handler sleeps for up to 100 ms and tries again, so under load a newcomer overtakes a
+writer that has waited for seconds. Here a writer blocks on a lock, and is woken as soon as it is free.
+Reads open no transaction: as on PostgreSQL, each statement sees all that was committed before it.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import sqlite3
+import threading
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+PATIENCE_SECONDS = 30
+
+_WRITES = ("INSERT", "UPDATE", "DELETE", "SAVEPOINT")
+
+
+class _Line:
+    """Threads wait for a lock of their process, and the first of each process for a lock on a file."""
+
+    def __init__(self, database: Path) -> None:
+        self._threads = threading.Lock()
+        self._holder: int | None = None
+        # Not the database itself: closing any descriptor of that file would drop SQLite's locks on it.
+        self._path = database.with_suffix(".lock")
+        self._file = -1
+
+    def enter(self) -> None:
+        if self._holder == threading.get_ident():
+            raise RuntimeError("This thread has an uncommitted write in another session.")
+        if not self._threads.acquire(timeout=PATIENCE_SECONDS):
+            raise sqlite3.OperationalError("database is locked")
+        try:
+            if self._file < 0:
+                self._file = os.open(self._path, os.O_CREAT | os.O_RDWR, 0o600)
+            fcntl.flock(self._file, fcntl.LOCK_EX)
+        except BaseException:
+            self._threads.release()
+            raise
+        self._holder = threading.get_ident()
+
+    def leave(self) -> None:
+        self._holder = None
+        fcntl.flock(self._file, fcntl.LOCK_UN)
+        self._threads.release()
+
+
+@cache
+def _line(database: Path, process: int) -> _Line:
+    # A forked process needs its own: a lock on a file is shared by all who inherit the descriptor.
+    return _Line(database)
+
+
+_making_a_line = threading.Lock()
+
+
+class _Cursor(sqlite3.Cursor):
+    connection: Connection
+
+    def execute(self, sql: str, parameters: Any = (), /) -> Self:
+        if sql.startswith(_WRITES):
+            self.connection.begin_write()
+        return super().execute(sql, parameters)
+
+    def executemany(self, sql: str, parameters: Any, /) -> Self:
+        self.connection.begin_write()
+        return super().executemany(sql, parameters)
+
+
+class Connection(sqlite3.Connection):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+        with _making_a_line:
+            self._line = _line(path, os.getpid())
+        self._writing = False
+        # secure_delete overwrites what is erased, which would otherwise stay in the file's free pages.
+        self.executescript("PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
+        # SQLite's own lower() knows only ASCII, and searches must find the same rows as on PostgreSQL.
+        self.create_function("lower", 1, lambda text: text and str(text).lower(), deterministic=True)
+
+    def cursor(self, *_: Any) -> Any:
+        return super().cursor(_Cursor)
+
+    def use_write_ahead_log(self) -> None:
+        # Two processes that switch together would get SQLITE_BUSY at once, whatever the timeout.
+        self._line.enter()
+        try:
+            self.execute("PRAGMA journal_mode=WAL").fetchall()
+        finally:
+            self._line.leave()
+
+    def begin_write(self) -> None:
+        if not self._writing:
+            self._line.enter()
+            self._writing = True
+        if not self.in_transaction:
+            self.execute("BEGIN IMMEDIATE")
+
+    def commit(self) -> None:
+        super().commit()
+        self._end_write()
+
+    def rollback(self) -> None:
+        try:
+            super().rollback()
+        finally:
+            self._end_write()
+
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._end_write()
+
+    def _end_write(self) -> None:
+        if self._writing:
+            self._writing = False
+            self._line.leave()

@@ -1,0 +1,102 @@
+"""The Flask application: pages, the JSON API, and what every request shares."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from importlib.metadata import version
+from types import ModuleType
+from typing import Any
+
+from apiflask import APIFlask
+from flask import Blueprint, g
+from sqlalchemy import Engine
+from werkzeug.routing import IntegerConverter, Map
+
+from grader.records.database import open_session
+from grader.records.models.base import LARGEST_ID
+from grader.records.schema import open_database
+from grader.records.secret import shared_secret
+from grader.settings import Settings, load_settings
+from grader.web import access, addresses, api, assets, failures, localisation, pages, security
+
+
+class Application(APIFlask):
+    def url_for(self, endpoint: str, /, *, _external: bool | None = None, **values: Any) -> str:  # type: ignore[override]
+        if endpoint == "static":
+            path = assets.url(values["filename"])
+        else:
+            path = super().url_for(endpoint, _external=False, **values)
+        if not _external:
+            return path
+        # A link that is handed on must not carry the sign-in of the frame in which it was made.
+        framed = addresses.framed_token()
+        return addresses.base_url() + (path.removeprefix(addresses.FRAMED + framed) if framed else path)
+
+
+class IdConverter(IntegerConverter):
+    """A number too large for the database is one more id that does not exist."""
+
+    regex = r"[0-9]{1,10}"
+
+    def __init__(self, url_map: Map, **limits: Any) -> None:
+        super().__init__(url_map, **{"max": LARGEST_ID, **limits})
+
+
+def create_app(
+    settings: Settings | None = None,
+    clock: Callable[[], datetime] = lambda: datetime.now(UTC),
+    engine: Engine | None = None,
+) -> Application:
+    settings = settings or load_settings()
+    engine = engine or open_database(settings)
+    app = Application(
+        "grader.web",
+        title="MLP Grader",
+        version=version("mlp-grader"),
+        spec_path=f"{addresses.API}/openapi.json",
+        docs_path=None,
+        json_errors=False,
+        static_folder=None,  # type: ignore[arg-type]
+    )
+    with open_session(engine) as db:
+        app.secret_key = shared_secret(db, "cookies")
+        db.commit()
+    # No connection may cross the fork that follows when the app is preloaded.
+    engine.dispose()
+    app.config.update(
+        SETTINGS=settings,
+        ENGINE=engine,
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_REFRESH_EACH_REQUEST=False,
+        PERMANENT_SESSION_LIFETIME=timedelta(days=365),
+    )
+    app.url_map.converters["int"] = IdConverter
+    app.wsgi_app = addresses.Arrival(app.wsgi_app, settings)  # type: ignore[method-assign]
+
+    @app.before_request
+    def begin() -> None:
+        g.db, g.now = open_session(engine), clock()
+
+    @app.teardown_request
+    def end(error: BaseException | None) -> None:
+        if "db" in g:
+            g.db.close()
+
+    app.context_processor(lambda: {"person": access.current_person()})
+    for part in (assets, security, failures, localisation, api):
+        part.install(app)
+    for blueprint in _blueprints(pages):
+        app.register_blueprint(blueprint)
+    for blueprint in _blueprints(api):
+        app.register_blueprint(blueprint, name=f"api_{blueprint.name}", url_prefix=addresses.API)
+    return app
+
+
+def _blueprints(package: ModuleType) -> Iterator[Blueprint]:
+    for found in pkgutil.iter_modules(package.__path__):
+        module = importlib.import_module(f"{package.__name__}.{found.name}")
+        if hasattr(module, "blueprint"):
+            yield module.blueprint

@@ -1,0 +1,230 @@
+"""A real database for each test: SQLite, or PostgreSQL when GRADER_TEST_DATABASE_URL is set."""
+
+import itertools
+import os
+import uuid
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import sqlalchemy as sa
+from flask.testing import FlaskClient
+
+from grader.records import courses, people, sign_ins, tokens
+from grader.records.database import connect, open_session
+from grader.records.models import all_tables
+from grader.records.models.people import Membership, Person, Role
+from grader.records.schema import open_database
+from grader.settings import Settings
+from grader.web import access
+from grader.web.app import create_app
+
+POSTGRESQL = os.environ.get("GRADER_TEST_DATABASE_URL")
+START = datetime(2030, 3, 4, 9, 0, tzinfo=UTC)
+
+
+def missing(reason):
+    """Skip a test whose program is not installed. In CI, where all are, that is a failure."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+class Clock:
+    def __init__(self):
+        self.now = START
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **duration):
+        self.now += timedelta(**duration)
+
+
+@contextmanager
+def postgresql_database():
+    """The address of a new, empty database."""
+    name = f"test_{uuid.uuid4().hex}"
+    server = connect(Settings(database_url=POSTGRESQL)).execution_options(isolation_level="AUTOCOMMIT")
+    with server.connect() as connection:
+        connection.exec_driver_sql(f"CREATE DATABASE {name}")
+        try:
+            yield sa.make_url(POSTGRESQL).set(database=name).render_as_string(hide_password=False)
+        finally:
+            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    server.engine.dispose()
+
+
+@contextmanager
+def empty_settings(folder):
+    if POSTGRESQL:
+        with postgresql_database() as url:
+            yield Settings(data_dir=folder, database_url=url)
+    else:
+        yield Settings(data_dir=folder, database_url=None)
+
+
+@pytest.fixture(scope="session")
+def installation(tmp_path_factory):
+    """One database and one app for all tests, since building either takes longer than most tests do."""
+    with empty_settings(tmp_path_factory.mktemp("data")) as settings:
+        engine, clock = open_database(settings), Clock()
+        app = create_app(settings, clock, engine)
+        app.testing, app.test_client_class = True, Browser
+        if not POSTGRESQL:
+            sa.event.listen(engine, "connect", lambda link, _: link.execute("PRAGMA synchronous=OFF"))
+        yield app, clock
+        engine.dispose()
+
+
+@pytest.fixture
+def app(installation):
+    app, clock = installation
+    config, clock.now = dict(app.config), START
+    yield app
+    app.config.update(config)
+    sa.orm.close_all_sessions()
+    with app.config["ENGINE"].begin() as connection:
+        for table in reversed(all_tables().sorted_tables):
+            if table.name != "secrets":
+                connection.execute(table.delete())
+
+
+@pytest.fixture
+def clock(app, installation):
+    """The time that the app sees: `clock.now`, moved by `clock.advance(minutes=5)`."""
+    return installation[1]
+
+
+@pytest.fixture
+def settings(app):
+    return app.config["SETTINGS"]
+
+
+@pytest.fixture
+def engine(app):
+    return app.config["ENGINE"]
+
+
+@pytest.fixture
+def db(engine):
+    """Commit before a request, and call `db.expire_all()` to see what the request changed."""
+    with open_session(engine) as session:
+        yield session
+
+
+@pytest.fixture
+def environment(settings):
+    """The variables with which a command uses the same database."""
+    return {"GRADER_DATA_DIR": str(settings.data_dir), "GRADER_DATABASE_URL": settings.database_url or ""}
+
+
+class Browser(FlaskClient):
+    """A test client that says, as browsers do, that its forms come from our own pages."""
+
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.environ_base["HTTP_ORIGIN"] = "http://localhost"
+
+
+@pytest.fixture
+def client(app):
+    return app.test_client()
+
+
+class Make:
+    """Committed rows with plain defaults, and clients that act as someone."""
+
+    def __init__(self, app, db, clock):
+        self.app, self.db, self.clock = app, db, clock
+        self.numbers = itertools.count(1)
+
+    def person(self, name=None, administrator=False):
+        """Someone with an account, whose password nobody knows."""
+        number = next(self.numbers)
+        person = Person(
+            name=name or f"Person {number}",
+            email=f"person{number}@example.edu",
+            password_hash="",
+            is_administrator=administrator,
+            created_at=self.clock.now,
+        )
+        self.db.add(person)
+        self.db.commit()
+        return person
+
+    def administrator(self):
+        return self.person(administrator=True)
+
+    def course(self, title="Neural networks", time_zone="UTC"):
+        course = courses.add_course(self.db, title, self.clock.now, time_zone)
+        self.db.commit()
+        return course
+
+    def student(self, course, student_id=None, name=None, email=None):
+        number = next(self.numbers)
+        return self._member(
+            course,
+            Role.STUDENT,
+            student_id=student_id or f"{number:05}",
+            name=name or f"Student {number}",
+            email=f"student{number}@example.edu" if email is None else email,
+        )
+
+    def instructor(self, course, person=None):
+        return self._staff(course, Role.INSTRUCTOR, person or self.person())
+
+    def assistant(self, course, person=None):
+        return self._staff(course, Role.ASSISTANT, person or self.person())
+
+    def token(self, who):
+        return tokens.create_token(self.db, self._person(who), "Test", self.clock.now)[1]
+
+    def sign_in_token(self, who):
+        return sign_ins.begin(self.db, self._person(who).id, self.clock.now)
+
+    def client(self, who):
+        """A browser in which a person, or the person of a membership, is signed in."""
+        client = self.app.test_client()
+        client.set_cookie(access.COOKIE, self.sign_in_token(who))
+        return client
+
+    def api(self, who=None):
+        """A client that sends that person's API token, or else an administrator's."""
+        client = self.app.test_client()
+        client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {self.token(who or self.administrator())}"
+        return client
+
+    def _person(self, who):
+        return who.person if isinstance(who, Membership) else who
+
+    def _staff(self, course, role, person):
+        return self._member(course, role, person=person, name=person.name, email=person.email)
+
+    def _member(self, course, role, **details):
+        member = people.add_member(self.db, course, role, now=self.clock.now, **details)
+        self.db.commit()
+        return member
+
+
+@pytest.fixture
+def make(app, db, clock):
+    return Make(app, db, clock)
+
+
+@pytest.fixture
+def queries(engine):
+    """`with queries() as seen:` collects the SQL statements that are run inside it."""
+
+    @contextmanager
+    def collect():
+        seen = []
+
+        def note(connection, cursor, statement, *_):
+            seen.append(statement)
+
+        sa.event.listen(engine, "before_cursor_execute", note)
+        try:
+            yield seen
+        finally:
+            sa.event.remove(engine, "before_cursor_execute", note)
+
+    return collect
