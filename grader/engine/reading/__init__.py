@@ -1,0 +1,9 @@
+"""Answers are read as people type and paste them, or refused with a reason. Nothing is evaluated.
+
+An answer is text, a JSON number, or a nested list of numbers or of texts (the boxes of a grid).
+"""
+
+from grader.engine.reading.answers import is_blank, read_count, read_numbers, read_shape
+from grader.engine.reading.entries import MAX_ANSWER_LENGTH, Reading
+
+__all__ = ["MAX_ANSWER_LENGTH", "Reading", "is_blank", "read_count", "read_numbers", "read_shape"]

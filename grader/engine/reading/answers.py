@@ -1,0 +1,192 @@
+"""From an answer of any JSON type to numbers.
+
+The commonest spellings are read here at once. The modules for all the rest are imported on first
+need, since compiling their patterns takes longer than marking hundreds of plain answers.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from grader.engine.reading.entries import (
+    MAX_ANSWER_LENGTH,
+    MAX_MAGNITUDE,
+    Entry,
+    Reading,
+    Shape,
+    arranged,
+    entry,
+    fitted,
+    size,
+    too_large,
+    too_long,
+)
+from grader.errors import Unreadable
+from grader.language import _
+
+# Negative zero is left to the long way round, which drops its sign.
+_PLAIN = r"(?:-(?=[0.]*+[1-9]))?[0-9]{1,20}+(?:\.[0-9]{1,30}+)?+"
+_plain_list = re.compile(rf"{_PLAIN}(?:, {_PLAIN})*+").fullmatch
+
+
+def is_blank(answer: object) -> bool:
+    if isinstance(answer, list | tuple):
+        return all(
+            all(map(_is_empty, row)) if isinstance(row, list | tuple) else _is_empty(row) for row in answer
+        )
+    return _is_empty(answer)
+
+
+def read_numbers(answer: object, shape: Shape) -> Reading:
+    """The numbers in `shape`, except that a matrix typed with its sides swapped keeps them so."""
+    if isinstance(answer, str):
+        return _read_text(answer, shape)
+    if isinstance(answer, list | tuple):
+        return _read_boxes(_rows(answer), shape)
+    return arranged([[_read_box(answer)]], shape)
+
+
+def read_count(answer: object) -> int:
+    while isinstance(answer, list | tuple) and len(answer) == 1:
+        answer = answer[0]
+    text = _as_text(answer)
+    if len(text) < 16 and text.isascii() and text.isdigit():
+        return int(text)
+    from grader.engine.reading import whole
+
+    return whole.count(text)
+
+
+def read_shape(answer: object) -> Shape:
+    from grader.engine.reading import whole
+
+    if not isinstance(answer, list | tuple):
+        return whole.shape(_as_text(answer))
+    if len(answer) > whole.MAX_RANK:
+        raise too_long()
+    filled = [box for box in answer if not _is_empty(box)]
+    if len(filled) == 1 == len(answer):
+        return whole.shape(_as_text(filled[0]))
+    if len(filled) < len(answer):
+        if len(filled) == 1 and len(pasted := whole.shape(_as_text(filled[0]))) > 1:
+            return pasted
+        raise _empty_box([list(answer)])
+    return tuple(read_count(box) for box in answer)
+
+
+def _is_empty(box: object) -> bool:
+    if not isinstance(box, str):
+        return box is None
+    text = box.strip()
+    if text.isascii():
+        return not text
+    return all(c.isspace() or unicodedata.category(c) == "Cf" for c in set(text))
+
+
+def _as_text(box: object) -> str:
+    if isinstance(box, str):
+        if len(box) > MAX_ANSWER_LENGTH:
+            raise too_long()
+        return box
+    if isinstance(box, bool) or not isinstance(box, int | float) or box != box:
+        raise Unreadable(_("This is not a number. Type the result in digits."))
+    if abs(box) > MAX_MAGNITUDE:
+        raise too_large()
+    return str(box)
+
+
+def _read_text(text: str, shape: Shape) -> Reading:
+    if len(text) > MAX_ANSWER_LENGTH:
+        raise too_long()
+    if _plain_list(text):
+        pieces = text.split(", ")
+        if shape != (len(pieces),):
+            shape = fitted([len(pieces)], shape)
+        return Reading(list(map(float, pieces)), shape, [len(piece.partition(".")[2]) for piece in pieces])
+    from grader.engine.reading import layout
+
+    return layout.read(text, shape)
+
+
+def _read_box(box: object) -> Entry:
+    if not isinstance(box, str):
+        return entry(_as_text(box))
+    if _plain_list(box) and "," not in box:
+        return float(box), len(box.partition(".")[2])
+    reading = _read_text(box, ())
+    return reading.values[0], reading.places[0]
+
+
+def _rows(answer: list[object] | tuple[object, ...]) -> list[list[object]]:
+    rows = [list(row) for row in answer if isinstance(row, list | tuple)]
+    if rows and len(rows) < len(answer):
+        raise Unreadable(_("The brackets do not form rows. Put each row in one pair of brackets."))
+    return rows or [list(answer)]
+
+
+def _read_boxes(rows: list[list[object]], shape: Shape) -> Reading:
+    filled = [box for row in rows for box in row if not _is_empty(box)]
+    boxes = sum(map(len, rows))
+    if len(filled) == 1 and isinstance(filled[0], str) and (boxes == 1 or _is_pasted(filled[0], shape)):
+        return _read_text(filled[0], shape)
+    if len(filled) < boxes:
+        raise _empty_box(rows)
+    shape = fitted([len(row) for row in rows], shape)
+    if sum(len(box) for box in filled if isinstance(box, str)) > MAX_ANSWER_LENGTH:
+        raise too_long()
+    values, places = [], []
+    for index, box in enumerate(filled):
+        try:
+            value, typed_places = _read_box(box)
+        except Unreadable as refusal:
+            if boxes == 1:
+                raise
+            raise _in_box(refusal, rows, index) from None
+        values.append(value)
+        places.append(typed_places)
+    return Reading(values, shape, places)
+
+
+def _is_pasted(text: str, shape: Shape) -> bool:
+    """Whether one box holds more than one number. Beside an empty box, "0,5" is a half, not a pair."""
+    if size(shape) == 1 or re.fullmatch(r"\s*+[^\s\w,]?\d++,\d++\s*+", text):
+        return False
+    try:
+        _read_text(text, ())
+    except Unreadable:
+        return True
+    return False
+
+
+def _row_and_column(rows: list[list[object]], index: int) -> tuple[int, int] | None:
+    """Where a box stands, counting from 1, if the boxes form more than a single row or column."""
+    if len(rows) == 1 or max(map(len, rows)) == 1:
+        return None
+    return [(r, c) for r, row in enumerate(rows, 1) for c in range(1, len(row) + 1)][index]
+
+
+def _empty_box(rows: list[list[object]]) -> Unreadable:
+    index = [_is_empty(box) for row in rows for box in row].index(True)
+    if place := _row_and_column(rows, index):
+        return Unreadable(
+            _(
+                "The box in row %(row)s, column %(column)s is empty. Fill every box.",
+                row=place[0],
+                column=place[1],
+            )
+        )
+    return Unreadable(_("Box %(number)s is empty. Fill every box.", number=index + 1))
+
+
+def _in_box(refusal: Unreadable, rows: list[list[object]], index: int) -> Unreadable:
+    if place := _row_and_column(rows, index):
+        return Unreadable(
+            _(
+                "Row %(row)s, column %(column)s: %(reason)s",
+                row=place[0],
+                column=place[1],
+                reason=refusal.message,
+            )
+        )
+    return Unreadable(_("Box %(number)s: %(reason)s", number=index + 1, reason=refusal.message))

@@ -1,0 +1,116 @@
+"""Single numbers, and how rows of them are fitted to the shape that was asked for."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from grader.errors import Unreadable
+from grader.language import _
+
+# A 64 × 64 matrix fits at full precision, even with "np.float64(...)" round each entry.
+MAX_ANSWER_LENGTH = 200_000
+# Far above any real answer, and low enough that later steps cannot overflow on it.
+MAX_MAGNITUDE = 1e100
+MAX_NESTING = 6
+_QUOTED_LENGTH = 24
+
+Shape = tuple[int, ...]
+# A value and the decimal places at which it was typed; a fraction has none.
+Entry = tuple[float, int | None]
+
+
+class Reading(NamedTuple):
+    """`values` and `places` run row by row."""
+
+    values: list[float]
+    shape: Shape
+    places: list[int | None]
+
+
+def quoted(text: str) -> str:
+    """Enough of what was typed to recognise it, with nothing that cannot be printed or stored."""
+    piece = "".join(c if c.isprintable() else " " for c in text.strip()[:_QUOTED_LENGTH])
+    return piece + "…" if len(text.strip()) > _QUOTED_LENGTH else piece
+
+
+def too_large() -> Unreadable:
+    return Unreadable(_("That number is too large to be read. Check its digits and its exponent."))
+
+
+def too_long() -> Unreadable:
+    return Unreadable(_("This answer is too long to be read. Type only the result."))
+
+
+def entry(digits: str) -> Entry:
+    """`digits` is a decimal in Python's spelling, or a fraction of two whole numbers."""
+    if "/" in digits:
+        top, bottom = map(float, digits.split("/"))
+        if not bottom:
+            raise Unreadable(_('"%(seen)s" divides by zero. Type a number.', seen=quoted(digits)))
+        if max(abs(top), abs(bottom)) > MAX_MAGNITUDE:
+            raise too_large()
+        return top / bottom + 0.0, None
+    value = float(digits)
+    if abs(value) > MAX_MAGNITUDE:
+        raise too_large()
+    mantissa, _e, exponent = digits.partition("e")
+    places = len(mantissa.partition(".")[2]) - int(exponent or 0)
+    # Adding zero turns -0.0 into 0.0.
+    return value + 0.0, max(places, 0)
+
+
+def is_grid(shape: Shape) -> bool:
+    """Whether rows and columns matter. A single row or column may be typed either way."""
+    return len(shape) == 2 and min(shape) > 1
+
+
+def size(shape: Shape) -> int:
+    return shape[0] * shape[-1] if len(shape) == 2 else shape[0] if shape else 1
+
+
+def fitted(widths: list[int], shape: Shape) -> Shape:
+    """The shape in which rows of these lengths are read, when `shape` was asked for."""
+    found = (len(widths), max(widths, default=0))
+    count, even = sum(widths), len(set(widths)) == 1
+    if is_grid(shape):
+        if even and found in (shape, shape[::-1]):
+            return found
+        if not even and count:
+            raise Unreadable(
+                _(
+                    "The rows have different lengths. Type %(rows)s rows of %(columns)s numbers.",
+                    rows=shape[0],
+                    columns=shape[1],
+                )
+            )
+        raise Unreadable(
+            _(
+                "We read a %(seen)s matrix. Type %(rows)s rows of %(columns)s numbers, "
+                "with a semicolon or a new line after each row.",
+                seen=f"{found[0]} × {found[1]}",
+                rows=shape[0],
+                columns=shape[1],
+            )
+        )
+    wanted = size(shape)
+    if count == wanted and 1 in found:
+        return shape
+    if wanted == 1:
+        raise Unreadable(_("We read %(seen)s numbers. Type just one.", seen=count))
+    if count == wanted:
+        raise Unreadable(_("Type the %(count)s numbers in one row or in one column.", count=wanted))
+    raise Unreadable(
+        _(
+            "This needs %(count)s numbers, and we read %(seen)s. Type one for each entry.",
+            count=wanted,
+            seen=count,
+        )
+    )
+
+
+def arranged(rows: list[list[Entry]], shape: Shape) -> Reading:
+    return Reading(
+        [value for row in rows for value, _places in row],
+        fitted([len(row) for row in rows], shape),
+        [places for row in rows for _value, places in row],
+    )
