@@ -211,7 +211,8 @@ def _asked(steps: list[Step], ask: Sequence[str] | None) -> list[Step]:
 
 def _json(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
-        return (value + 0).tolist()
+        # Adding zero turns -0.0 into 0.0.
+        return (np.asarray(value) + 0 if value.dtype.kind == "f" else value).tolist()
     if isinstance(value, dict):
         return {name: _json(item) for name, item in value.items()}
     return [_json(item) for item in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,53 @@
+"""`grader check`"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from grader.cli.options import settings_option
+
+if TYPE_CHECKING:
+    from grader.engine import Variant
+
+
+@click.command(epilog="Example: grader check forward-pass --seeds 1000")
+@click.argument("names", metavar="[TEMPLATE]...", nargs=-1)
+@click.option("--seeds", type=click.IntRange(min=1), default=100, show_default=True, help="Seeds to try.")
+@settings_option
+def check(names: tuple[str, ...], seeds: int, settings: dict[str, str]) -> None:
+    """Test templates at each difficulty, for their authors. With no name, test them all.
+
+    Each problem comes with a seed that `grader generate --seed` repeats.
+    """
+    from grader import bank
+    from grader.engine import DIFFICULTIES, checking
+
+    broken = {} if names else bank.broken_files()
+    for file, reason in broken.items():
+        click.echo(f"FAIL {file}: {reason}")
+    failed = bool(broken)
+    for template in [bank.template(name) for name in names] or bank.templates().values():
+        for difficulty in [settings["difficulty"]] if "difficulty" in settings else DIFFICULTIES:
+            findings = checking.check(template, settings | {"difficulty": difficulty}, range(seeds), _show)
+            click.echo(f"{'FAIL' if findings else 'ok  '} {template.id} ({difficulty})")
+            for seed, problem, detail in findings:
+                where = "" if seed is None else f"seed {seed}: "
+                click.echo(f"       {where}{problem}" + (f": {detail}" if detail else ""))
+            failed = failed or bool(findings)
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def _show(variant: Variant) -> None:
+    from grader.language import languages
+    from grader.render import html
+
+    variant.code()
+    blocks = [*variant.question(), *(block for hint in variant.hints() for block in hint)]
+    blocks += [text for part in variant.parts for text in (part.label, *part.options.values())]
+    solution = variant.solution()
+    for language in languages():
+        html.blocks(blocks, language)
+        html.solution(solution, language)

@@ -1,0 +1,110 @@
+"""Tests a template over many seeds, for its author."""
+
+from __future__ import annotations
+
+import json
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from grader.engine.simulation import HABITS, possible_slips, work_through
+from grader.engine.template import Configured, Template
+from grader.engine.variant import Variant
+from grader.errors import Refusal
+
+# Different variants that a template needs with its default settings, and with any others.
+ENOUGH_BY_DEFAULT = 10_000
+ENOUGH_OTHERWISE = 500
+
+
+class Finding(NamedTuple):
+    seed: int | None
+    problem: str
+    detail: str = ""
+
+
+def check(
+    template: Template, params: Mapping[str, Any], seeds: Iterable[int], show: Callable[[Variant], object]
+) -> list[Finding]:
+    """The first seed at which each problem shows. `show` renders a variant, so that its TeX is tried too."""
+    try:
+        configured = template.configure(params)
+    except Refusal as refusal:
+        return [Finding(None, str(refusal.message))]
+    except Exception as error:
+        return [_crash(0, error)]
+    findings: dict[str, Finding] = {}
+    givens = []
+    for seed in seeds:
+        try:
+            variant = configured.draw(seed)
+            givens.append(json.dumps(variant.given, sort_keys=True))
+            show(variant)
+            found = [Finding(seed, *problem) for problem in _problems(configured, variant, seed)]
+        except Exception as error:
+            found = [_crash(seed, error)]
+        for finding in found:
+            findings.setdefault(finding.problem, finding)
+    by_default = all(configured.settings[name] == field.default for name, field in template.settings.items())
+    pinned_down = params.keys() - {"difficulty"}
+    if not pinned_down and _too_few(givens, ENOUGH_BY_DEFAULT if by_default else ENOUGH_OTHERWISE):
+        detail = f"{len(set(givens))} different ones in {len(givens)} draws"
+        findings["few"] = Finding(None, "too few distinct variants", detail)
+    return list(findings.values())
+
+
+def _problems(configured: Configured, drawn: Variant, seed: int) -> Iterator[tuple[str, str]]:
+    record = json.loads(json.dumps(drawn.record()))
+    if configured.draw(seed).record() != record:
+        yield "the same seed gives another variant", "take every random number from draw"
+    # Marking works from the stored record, so that is what is tested.
+    variant = configured.template.pin(record["given"], record["decimals"])
+    for part, mark in variant.grade(drawn.key).parts.items():
+        if mark.verdict != "correct":
+            yield f"the key of {part} fails its own marking", f"it is {mark.verdict}"
+    with np.errstate(all="ignore"):
+        yield from _honest_work(variant)
+        yield from _mistakes(variant, seed)
+
+
+def _honest_work(variant: Variant) -> Iterator[tuple[str, str]]:
+    for habit in HABITS:
+        answers = work_through(variant, habit) or {}
+        for part, mark in variant.grade(answers).parts.items():
+            if mark.verdict != "correct":
+                detail = f"a student who {habit.description} writes {answers[part]}"
+                yield f"honest rounding loses marks at {part}", detail
+
+
+def _mistakes(variant: Variant, seed: int) -> Iterator[tuple[str, str]]:
+    for n, (step, mistake) in enumerate(possible_slips(variant)):
+        answers = work_through(variant, HABITS[(seed + n) % 2], (step, mistake))
+        if answers is None:
+            continue
+        marks = variant.grade(answers).parts
+        made = marks.pop(step.name)
+        if made.verdict != "incorrect":
+            yield f"{mistake.id} goes unseen at {step.name}", f"{answers[step.name]} is {made.verdict}"
+        elif made.mistake != mistake.id:
+            yield f"{mistake.id} is not named at {step.name}", f"it is taken for {made.mistake}"
+        for part, mark in marks.items():
+            if mark.score < 1:
+                yield f"{mistake.id} at {step.name} also costs {part}", f"{answers[part]} is {mark.verdict}"
+
+
+def _too_few(givens: list[str], wanted: int) -> bool:
+    """Whether there are clearly more repeats than `wanted` equally likely variants would give."""
+    expected = len(givens) - wanted * (1 - (1 - 1 / wanted) ** len(givens))
+    return bool(len(givens) - len(set(givens)) > expected + 3 * expected**0.5 + 2)
+
+
+def _crash(seed: int, error: Exception) -> Finding:
+    frames = traceback.extract_tb(error.__traceback__)
+    ours = str(Path(__file__).parent.parent)
+    theirs = [f for f in frames if not f.filename.startswith(ours) and "site-packages" not in f.filename]
+    frame = (theirs or frames)[-1]
+    place = f"{Path(frame.filename).name}, line {frame.lineno}"
+    return Finding(seed, f"crash in {place}", f"{type(error).__name__}: {error}")
