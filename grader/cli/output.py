@@ -1,0 +1,75 @@
+"""Where commands write: standard output, or files that appear whole or not at all."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+from grader.errors import Refusal
+
+
+@contextmanager
+def writing(paths: Sequence[Path | None], force: bool) -> Iterator[list[IO[bytes]]]:
+    """An open file for each path, with None for standard output. All are in place when the block ends."""
+    with ExitStack() as stack:
+        files, drafts = [], {}
+        for path in paths:
+            with _reported(path):
+                if path is None:
+                    files.append(sys.stdout.buffer)
+                elif path.is_char_device() or path.is_fifo():
+                    files.append(stack.enter_context(path.open("wb", buffering=0)))
+                else:
+                    drafts[path] = stack.enter_context(_draft(path, force))
+                    files.append(drafts[path])
+        with _reported(paths[0]):
+            yield files
+            for file in files:
+                file.flush()
+            _publish(drafts)
+
+
+def _draft(path: Path, force: bool) -> IO[bytes]:
+    if path.is_dir():
+        raise Refusal(f"{path} is a folder. Give --output the name of a file.")
+    if path.exists() and not force:
+        raise Refusal(f"{path} already exists. Add --force to overwrite it, or choose another --output.")
+    # It has no name, so not even a killed run leaves it behind.
+    return tempfile.TemporaryFile(dir=path.parent)
+
+
+def _publish(drafts: dict[Path, IO[bytes]]) -> None:
+    """Copy them all before renaming any, so that new papers are not left beside old keys."""
+    copies = {}
+    with ExitStack() as stack:
+        for path, draft in drafts.items():
+            target = path.resolve()
+            copy = copies[target] = target.with_name(f".grader-{os.getpid()}-{len(copies)}")
+            stack.callback(copy.unlink, missing_ok=True)
+            draft.seek(0)
+            with copy.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, copy)
+                shutil.copyfileobj(draft, file)
+        for target, copy in copies.items():
+            copy.replace(target)
+
+
+@contextmanager
+def _reported(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        # As after `| head`. Click ends the command quietly.
+        raise
+    except OSError as error:
+        if path is None:
+            # Otherwise Python would fail again, with a traceback, as it flushed on the way out.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise Refusal(f"Cannot write {path or 'the output'}: {error.strerror}.") from None

@@ -1,0 +1,131 @@
+"""The papers of one run: what every take-away format is made from."""
+
+from __future__ import annotations
+
+import hashlib
+import string
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import orjson
+
+from grader.engine import Configured, Variant, derived_seed, seeds
+from grader.language import Text, verbatim
+
+if TYPE_CHECKING:
+    from grader.sets import SetPlan
+
+# With no vowels, a code is never a word, and no spreadsheet takes it for a date or for 1E5.
+CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
+CODE_SIGNS = CODE_LETTERS + "23456789"
+
+
+class Student(NamedTuple):
+    student_id: str = ""
+    name: str = ""
+
+
+class Question(NamedTuple):
+    variant: Variant
+    points: float = 1
+
+
+@dataclass(frozen=True)
+class Paper:
+    questions: Sequence[Question]
+    student: Student = Student()  # noqa: RUF009 (it is a tuple)
+    follow_through: float = 1
+
+    @property
+    def max_points(self) -> float:
+        return sum(question.points for question in self.questions)
+
+    @cached_property
+    def records(self) -> list[dict[str, Any]]:
+        return [variant.record() for variant, _points in self.questions]
+
+    @cached_property
+    def code(self) -> str:
+        """Names the version by its questions, so that a code can never stand for other numbers."""
+        digest = hashlib.blake2b(orjson.dumps(self.records, option=orjson.OPT_SORT_KEYS), digest_size=8)
+        number, code = int.from_bytes(digest.digest()), ""
+        for signs in (CODE_LETTERS, CODE_SIGNS, CODE_SIGNS, CODE_SIGNS) * 2:
+            number, place = divmod(number, len(signs))
+            code += signs[place]
+        return f"{code[:4]}-{code[4:]}"
+
+    def lines(self, language: str) -> Iterator[dict[str, Any]]:
+        """Each variant as `grader grade` takes it back, with its place on the paper."""
+        who = self.student._asdict() if self.student.student_id else {}
+        for number, (variant, points) in enumerate(self.questions, 1):
+            place = {"question": number, "points": points, "follow_through": self.follow_through}
+            yield {"version": self.code, **who, **place, **variant.to_json(language)}
+
+
+@dataclass(frozen=True)
+class Run:
+    """So many versions, or a paper for each of `students`. Papers are drawn as they are iterated."""
+
+    title: Text
+    # Takes a seed and a student's id, which is empty for a paper with no name.
+    draw: Callable[[int, str], Sequence[Question]]
+    seed: int
+    students: int | Sequence[Student]
+    is_set: bool = False
+    instructions: str = ""
+    time_limit_minutes: int | None = None
+    follow_through: float = 1
+    tries: int = 1
+    # Called as each paper has been dealt with, to show progress.
+    advance: Callable[[], None] = lambda: None
+
+    @classmethod
+    def of_template(cls, configured: Configured, seed: int, students: int | Sequence[Student]) -> Run:
+        def draw(seed: int, student_id: str) -> list[Question]:
+            return [Question(configured.draw(derived_seed(seed, student_id) if student_id else seed))]
+
+        return cls(configured.template.title, draw, seed, students)
+
+    @classmethod
+    def of_variant(cls, variant: Variant, students: int | Sequence[Student]) -> Run:
+        return cls(variant.template.title, lambda _seed, _student_id: [Question(variant)], 0, students)
+
+    @classmethod
+    def of_set(cls, plan: SetPlan, seed: int, students: int | Sequence[Student]) -> Run:
+        # Imported here so that a bare template never waits for pydantic.
+        from grader import sets
+
+        def draw(seed: int, student_id: str) -> list[Question]:
+            return [Question(drawn.variant, drawn.points) for drawn in sets.draw(plan, seed, student_id)]
+
+        return cls(
+            verbatim(plan.title),
+            draw,
+            seed,
+            students,
+            is_set=True,
+            instructions=plan.instructions,
+            time_limit_minutes=plan.time_limit_minutes,
+            follow_through=plan.follow_through,
+            tries=1 if plan.kind == "exam" else plan.tries,
+        )
+
+    def __len__(self) -> int:
+        return self.students if isinstance(self.students, int) else len(self.students)
+
+    def __iter__(self) -> Iterator[Paper]:
+        if isinstance(self.students, int):
+            draws = ((seed, Student()) for seed in seeds(self.seed, self.students))
+        else:
+            draws = ((self.seed, student) for student in self.students)
+        for seed, student in draws:
+            yield Paper(self.draw(seed, student.student_id), student, self.follow_through)
+            self.advance()
+
+
+def letter(index: int) -> str:
+    """What a part or an option is called on paper, from 0: a to z, then aa."""
+    laps, place = divmod(index, 26)
+    return (letter(laps - 1) if laps else "") + string.ascii_lowercase[place]
