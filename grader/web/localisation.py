@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
-from datetime import UTC, datetime
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from functools import cache
-from typing import Literal
+from typing import Any, Literal
 from urllib.parse import urlencode
 
 from babel import Locale, dates
-from flask import Flask, Response, flash, g, request
+from flask import Flask, Response, flash, g, has_request_context, request
 from jinja2 import pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from grader.engine import Block, WorkedStep
 from grader.language import SOURCE_LANGUAGE, Text, languages
-from grader.render import html
+from grader.render import html, text
+from grader.web import addresses
 
 SWITCH = "lang"
-REMEMBERED_SECONDS = 365 * 24 * 60 * 60
+REMEMBERED = timedelta(days=365)
 
 
 def install(app: Flask) -> None:
@@ -26,8 +29,9 @@ def install(app: Flask) -> None:
     app.jinja_env.globals.update(
         _=Text, page_language=page_language, language_names=language_names, url_in_language=url_in_language
     )
-    app.jinja_env.filters.update(plain=plain, when=when, day=day)
+    app.jinja_env.filters.update(plain=plain, when=when, day=day, blocks=blocks, worked_steps=worked_steps)
     app.after_request(_remember_switch)
+    app.url_defaults(_carry_switch)
 
 
 def page_language() -> str:
@@ -52,7 +56,15 @@ def url_in_language(language: str) -> str:
 
 def plain(message: Text | str) -> str:
     """A message without markup, for an attribute, a title or an option."""
-    return message.in_language(page_language()) if isinstance(message, Text) else message
+    return text.inline(message, page_language()) if isinstance(message, Text) else message
+
+
+def blocks(content: Sequence[Block]) -> Markup:
+    return html.blocks(content, page_language())
+
+
+def worked_steps(steps: Sequence[WorkedStep]) -> Markup:
+    return html.solution(steps, page_language())
 
 
 def notify(message: Text | str, kind: Literal["success", "info", "warning", "error"] = "success") -> None:
@@ -70,7 +82,6 @@ def day(moment: datetime, zone: str = "UTC") -> Markup:
 
 
 def _time_element(moment: datetime, zone: str, pattern: str) -> Markup:
-    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
     shown = dates.format_datetime(moment, pattern, dates.get_timezone(zone), page_language())
     return Markup('<time datetime="{}">{}</time>').format(moment.isoformat(timespec="seconds"), shown)
 
@@ -87,19 +98,21 @@ def _browser_language() -> str:
 # Asking for the context stops Jinja from rendering a constant once, in the first reader's language.
 @pass_context
 def _render(context: Context, value: object) -> object:
-    return Markup(html.inline(value, page_language())) if isinstance(value, Text) else value
+    return html.inline(value, page_language()) if isinstance(value, Text) else value
+
+
+def _carry_switch(endpoint: str, values: dict[str, Any]) -> None:
+    """A frame on another site may get no cookies, so there each address keeps the language."""
+    if (
+        has_request_context()
+        and SWITCH in request.args
+        and (addresses.framed_token() or "embedded_visitor" in g)
+    ):
+        values.setdefault(SWITCH, page_language())
 
 
 def _remember_switch(response: Response) -> Response:
-    if "language" in g:
-        response.vary.update(("Accept-Language", "Cookie"))
-        if request.args.get(SWITCH) == g.language != request.cookies.get(SWITCH):
-            response.set_cookie(
-                SWITCH,
-                g.language,
-                REMEMBERED_SECONDS,
-                secure=request.is_secure,
-                httponly=True,
-                samesite="Lax",
-            )
+    code = request.args.get(SWITCH, "")
+    if code in languages() and code != request.cookies.get(SWITCH) and response.mimetype == "text/html":
+        response.set_cookie(SWITCH, code, REMEMBERED, secure=request.is_secure, httponly=True, samesite="Lax")
     return response

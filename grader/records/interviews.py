@@ -1,0 +1,130 @@
+"""The mock interview: a timed mix across topics, marked only when it ends."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session
+
+from grader import bank
+from grader.engine import DIFFICULTIES, Result, Template, Variant, fresh_seed
+from grader.errors import Conflict, NotFound, Refusal
+from grader.language import _
+from grader.records import practice
+from grader.records.database import insert_or_skip, lock
+from grader.records.models.practice import Interview, InterviewQuestion
+from grader.records.practice import Exercise, Learner
+
+LENGTHS = (15, 30, 45)
+# What was typed in the last second is still on its way when the time is up.
+GRACE = timedelta(seconds=10)
+LISTED = 20
+
+
+class Marked(NamedTuple):
+    number: int
+    variant: Variant
+    answers: dict[str, Any]
+    result: Result
+
+
+def start(
+    db: Session, learner: Learner, minutes: int, difficulty: str, now: datetime, chance: random.Random
+) -> Interview:
+    """A new interview, unless the learner is still in one."""
+    if minutes not in LENGTHS or difficulty not in DIFFICULTIES:
+        raise Refusal(_("Choose a length and a difficulty from those offered."))
+    listed(db, learner, now)
+    variants = [
+        t.configure({"difficulty": difficulty}).draw(fresh_seed()) for t in mix(minutes, difficulty, chance)
+    ]
+    row = {"difficulty": difficulty, "started_at": now, "deadline": now + timedelta(minutes=minutes)}
+    db.execute(insert_or_skip(db, Interview), {**learner._asdict(), **row})
+    interview = db.scalars(_interviews(learner).where(Interview.finished_at.is_(None))).one()
+    if not interview.questions:
+        interview.questions = [
+            InterviewQuestion(number=number, variant=variant.record())
+            for number, variant in enumerate(variants, 1)
+        ]
+    db.commit()
+    return interview
+
+
+def mix(minutes: int, difficulty: str, chance: random.Random) -> list[Template]:
+    """One template from each topic in turn, for as long as they fit the time."""
+    templates = list(bank.templates().values())
+    chance.shuffle(templates)
+    by_topic: dict[str, list[Template]] = {}
+    for template in templates:
+        by_topic.setdefault(str(template.topic), []).append(template)
+    chosen: list[Template] = []
+    left = minutes
+    for template in filter(None, itertools.chain(*itertools.zip_longest(*by_topic.values()))):
+        # No one question takes more than half of it.
+        if template.minutes[difficulty] <= min(left, minutes / 2):
+            chosen.append(template)
+            left -= template.minutes[difficulty]
+    return chosen
+
+
+def listed(db: Session, learner: Learner, now: datetime) -> list[Interview]:
+    """The learner's latest interviews. One whose time has run out is finished on the way."""
+    found = list(db.scalars(_interviews(learner).order_by(Interview.id.desc()).limit(LISTED)))
+    for interview in found:
+        _finish_if_due(db, interview, now)
+    return found
+
+
+def find(db: Session, learner: Learner, interview_id: int, now: datetime) -> Interview:
+    interview = db.scalar(_interviews(learner).where(Interview.id == interview_id))
+    if interview is None:
+        raise NotFound(_("There is no such page, or it is not open to you."))
+    _finish_if_due(db, interview, now)
+    return interview
+
+
+def save(db: Session, interview: Interview, number: int, answers: dict[str, Any], now: datetime) -> None:
+    practice.check_size(answers)
+    lock(db, interview)
+    if interview.finished_at or now > interview.deadline + GRACE:
+        raise Conflict(_("This interview is over, so its answers can no longer change."))
+    interview.questions[number - 1].answers = answers
+    db.commit()
+
+
+def finish(db: Session, interview: Interview, now: datetime) -> None:
+    """Mark what was saved, and add it to the learner's practice. The report shows every solution."""
+    lock(db, interview)
+    if interview.score is None:
+        ended = interview.finished_at = min(now, interview.deadline)
+        learner = Learner(interview.person_id, interview.visitor)
+        for question in interview.questions:
+            db.refresh(question)
+        marked = report(interview)
+        for _number, variant, answers, result in marked:
+            if answers:
+                work = practice.locked_question(db, learner, Exercise(variant, interview.difficulty), ended)
+                practice.add_try(db, work, variant, answers, result, ended)
+                work.draft, work.solution_seen = answers, True
+        interview.score = math.fsum(question.result.score for question in marked) / len(marked)
+    db.commit()
+
+
+def report(interview: Interview) -> list[Marked]:
+    variants = [(question, bank.variant(question.variant)) for question in interview.questions]
+    return [Marked(q.number, variant, q.answers, variant.grade(q.answers)) for q, variant in variants]
+
+
+def _interviews(learner: Learner) -> sa.Select[Interview]:
+    return sa.select(Interview).where(learner.owns(Interview))
+
+
+def _finish_if_due(db: Session, interview: Interview, now: datetime) -> None:
+    # Signing in can end an interview that was left open elsewhere, without marking it.
+    if interview.score is None and (interview.finished_at or now > interview.deadline + GRACE):
+        finish(db, interview, now)

@@ -1,0 +1,77 @@
+"""The home page, the topic map, and one's own practice."""
+
+from __future__ import annotations
+
+from flask import Blueprint, g, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from grader import bank, sets
+from grader.engine import DIFFICULTIES, Network
+from grader.language import Text
+from grader.records import mastery, practice
+from grader.records.practice import Exercise
+from grader.web import exercises, question_form
+from grader.web.learners import chance, current_learner
+
+blueprint = Blueprint("practice", __name__)
+blueprint.add_app_template_global(mastery.mistake_title)
+blueprint.add_app_template_filter(question_form.as_typed)
+
+MAX_PAGE = 100_000
+
+for rule, view, methods in exercises.ROUTES:
+    blueprint.add_url_rule(rule, view_func=view, methods=methods)
+
+
+@blueprint.get("/")
+def home() -> str:
+    masteries = mastery.topic_map(g.db, current_learner())
+    example = sets.draw(sets.ready_set("interview-corner"), 0)[1].variant
+    picture = [block for block in example.question() if isinstance(block, Network)]
+    return render_template("practice/home.html", topics=_by_topic(masteries), picture=picture)
+
+
+@blueprint.get("/practice")
+def topic_map() -> str:
+    masteries = mastery.topic_map(g.db, current_learner())
+    return render_template(
+        "practice/topic_map.html",
+        masteries=masteries,
+        topics=_by_topic(masteries),
+        habits=mastery.habits(masteries),
+        difficulties=DIFFICULTIES,
+        streak=mastery.STREAK,
+    )
+
+
+@blueprint.get("/next-question")
+def next_question() -> ResponseReturnValue:
+    return redirect(exercises.variant_url(mastery.next_question(g.db, current_learner(), chance)))
+
+
+@blueprint.get("/history")
+def history() -> str:
+    page = max(1, min(request.args.get("page", 1, type=int), MAX_PAGE))
+    questions, more = practice.history(g.db, current_learner(), page)
+    return render_template(
+        "practice/history.html",
+        questions=questions,
+        page=page,
+        more=more,
+        templates=bank.templates(),
+        days_kept=practice.VISITORS_KEPT.days,
+    )
+
+
+@blueprint.route("/history/<int:question_id>", methods=["GET", "POST"])
+def revisit(question_id: int) -> ResponseReturnValue:
+    question = practice.find(g.db, current_learner(), question_id)
+    exercise = Exercise(bank.variant(question.variant), question.difficulty)
+    return exercises.serve(exercise, "practice/variant.html", private=True)
+
+
+def _by_topic(masteries: dict[str, mastery.Mastery]) -> list[tuple[Text, list[mastery.Mastery]]]:
+    topics: dict[str, tuple[Text, list[mastery.Mastery]]] = {}
+    for found in masteries.values():
+        topics.setdefault(str(found.template.topic), (found.template.topic, []))[1].append(found)
+    return list(topics.values())

@@ -1,0 +1,120 @@
+// Shows how each part is read, spreads what is pasted over a grid, and keeps typed work through a reload.
+// The reading itself is left to the server, so that it is the one that the marks will rest on.
+
+const PAUSE_MS = 400;
+
+const boxesOf = (element) => [...element.querySelectorAll("input[type=text]")];
+
+async function read(part, boxes, shape = JSON.parse(part.dataset.shape)) {
+  try {
+    const reply = await fetch(part.closest(".answers").dataset.readUrl, {
+      method: "POST",
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify({ kind: part.dataset.kind, shape, boxes }),
+    });
+    return reply.ok ? await reply.json() : null;
+  } catch {
+    return null;
+  }
+}
+
+async function showReading(part) {
+  const boxes = boxesOf(part), typed = boxes.map((box) => box.value);
+  const reading = await read(part, typed);
+  if (boxes.some((box, n) => box.value !== typed[n])) return;
+  const unfinished = reading?.unreadable && part.matches(":focus-within") && typed.includes("");
+  const unreadable = Boolean(reading?.unreadable && !unfinished);
+  const echo = part.querySelector(".echo"), message = unfinished ? "" : (reading?.message ?? "");
+  if (echo.textContent !== message) echo.textContent = message;
+  echo.classList.toggle("unreadable", unreadable);
+  for (const box of boxes) box.ariaInvalid = String(unreadable);
+}
+
+function removeMark(part) {
+  part.querySelector(".mark")?.remove();
+  for (const marked of part.querySelectorAll(".hit, .miss, .marked")) marked.classList.remove("hit", "miss", "marked");
+}
+
+function announce(input) {
+  input.dispatchEvent(new Event("input", { bubbles: true }));
+}
+
+async function spread(part, target, text) {
+  const boxes = boxesOf(part), row = boxesOf(target.closest("tr"));
+  const alone = (group) => group.map((_, n) => (n ? "" : text));
+  const tries = [[boxes, undefined]];
+  if (row.length > 1 && row.length < boxes.length) tries.push([row, [row.length]]);
+  for (const [group, shape] of tries) {
+    const reading = await read(part, alone(group), shape);
+    if (reading?.boxes.length) {
+      group.forEach((box, n) => (box.value = reading.boxes[n]));
+      return announce(target);
+    }
+  }
+  insert(target, text);
+}
+
+function insert(box, text) {
+  // A box drops line breaks, which would run the rows together.
+  box.setRangeText(text.replace(/[,;]?\s*[\r\n]\s*/g, "; "), box.selectionStart, box.selectionEnd, "end");
+  announce(box);
+}
+
+function enhance(part) {
+  let timer, edited = false;
+  const readSoon = () => {
+    clearTimeout(timer);
+    if (edited && part.dataset.kind !== "choice") timer = setTimeout(showReading, PAUSE_MS, part);
+  };
+  part.addEventListener("input", () => {
+    edited = true;
+    removeMark(part);
+    readSoon();
+  });
+  part.addEventListener("focusout", (event) => part.contains(event.relatedTarget) || readSoon());
+  part.addEventListener("paste", (event) => {
+    const text = event.clipboardData.getData("text").trim();
+    if (boxesOf(part).length > 1 && /\d\D*[\s,;]\D*\d/.test(text.replace(/\p{Nd}/gu, "0"))) {
+      event.preventDefault();
+      spread(part, event.target, text);
+    }
+  });
+}
+
+// Enter moves on and never submits, so that a slip of the finger costs no try.
+function moveOnEnter(event) {
+  if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
+  event.preventDefault();
+  const { form, name, type } = event.target;
+  const stops = [...form.querySelectorAll(".answers input, button.primary")];
+  const later = stops.slice(stops.indexOf(event.target) + 1);
+  later.find((stop) => type === "text" || stop.name !== name)?.focus();
+}
+
+function keepInTab(answers) {
+  const key = `${location.pathname} ${answers.dataset.keep}`;
+  const inputs = [...answers.querySelectorAll("input")];
+  const property = (input) => (input.type === "radio" ? "checked" : "value");
+  const state = () => inputs.map((input) => input[property(input)]);
+  const sent = JSON.stringify(state());
+  try {
+    const kept = JSON.parse(sessionStorage.getItem(key));
+    // If the server now sends something else, it has had newer work than this.
+    if (kept?.sent !== sent) sessionStorage.removeItem(key);
+    else inputs.forEach((input, n) => {
+      if (input[property(input)] === kept.typed[n]) return;
+      input[property(input)] = kept.typed[n];
+      announce(input);
+    });
+    answers.addEventListener("input", () => sessionStorage.setItem(key, JSON.stringify({ sent, typed: state() })));
+  } catch {
+    // A frame on another site may be denied storage. Everything else works without it.
+  }
+}
+
+for (const answers of document.querySelectorAll(".answers[data-read-url]")) {
+  answers.querySelectorAll(".part").forEach(enhance);
+  answers.addEventListener("keydown", moveOnEnter);
+  if ("keep" in answers.dataset) keepInTab(answers);
+}
+for (const button of document.querySelectorAll(".read-button")) button.hidden = true;
