@@ -1,0 +1,174 @@
+"""Questions and worked solutions as HTML with MathML. `content.css` styles what is written here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from html import escape
+from typing import Any
+
+from markupsafe import Markup
+
+from grader.engine.content import Block, Code, Formulas, Line, Network, Plot, Table, Values, WorkedStep
+from grader.engine.numerals import typeset
+from grader.language import Text
+from grader.render import mathml, notation, svg
+
+# Writes a picture's markup. An exporter supplies its own, to attach the picture as a file.
+Picture = Callable[[Network | Plot, str], str]
+
+# About as many characters as fit across a phone. What is wider may scroll, so a keyboard must reach it.
+_PHONE_COLUMNS = 26
+_FOCUSABLE = ' tabindex="0"'
+
+
+def inline(text: Text | str, language: str) -> Markup:
+    return Markup(_inline(text, language))
+
+
+def blocks(blocks: Iterable[Block], language: str, picture: Picture | None = None) -> Markup:
+    return Markup("".join([_block(block, language, picture or svg.picture) for block in blocks]))
+
+
+def solution(steps: Iterable[WorkedStep], language: str, picture: Picture | None = None) -> Markup:
+    items = []
+    for step in steps:
+        # A label that is only the step's symbol would say again how its formula begins.
+        repeats = step.formula and step.formula.startswith(f"{step.label} =")
+        after = [*filter(None, [step.outcome]), *step.explanation]
+        items.append(
+            "<li>"
+            + ("" if repeats else f'<p class="worked-label">{_inline(step.label, language)}</p>')
+            + (_formulas([step.formula]) if step.formula else "")
+            + _lines(step.lines)
+            + str(blocks(after, language, picture))
+            + "</li>"
+        )
+    return Markup(f'<ol class="worked">{"".join(items)}</ol>')
+
+
+def _inline(text: Text | str, language: str) -> str:
+    if isinstance(text, str):
+        return escape(text)
+    pieces = []
+    for style, words in text.spans(language):
+        if style == "math":
+            pieces.append(_math(words, ""))
+        else:
+            pieces.append(f"<code>{escape(words)}</code>" if style == "code" else escape(words))
+    return "".join(pieces)
+
+
+def _block(block: Block, language: str, picture: Picture) -> str:
+    match block:
+        case Text():
+            return f"<p>{_inline(block, language)}</p>"
+        case Formulas():
+            return _formulas(block.sources)
+        case Values():
+            caption = (
+                f'<p class="values-caption">{_inline(block.caption, language)}</p>' if block.caption else ""
+            )
+            values = "".join(
+                [_value(symbol, value, block.decimals) for symbol, value in block.values.items()]
+            )
+            return f'<div class="values">{caption}<div class="formulas">{values}</div></div>'
+        case Table():
+            return _table(block, language)
+        case Code():
+            return _code(block)
+    return f'<div class="figure">{picture(block, language)}</div>'
+
+
+@lru_cache(maxsize=4096)
+def _tex(source: str) -> str:
+    return mathml.markup(mathml.tree(source))
+
+
+@lru_cache(maxsize=4096)
+def _math(source: str, attributes: str) -> str:
+    """A long formula is cut before its outermost signs, since a browser never breaks a line in MathML."""
+    node = mathml.tree(source)
+    if node.tag != "mrow" or node.attributes or len(notation.formula(source)) <= _PHONE_COLUMNS:
+        return f"<math{attributes}>{_tex(source)}</math>"
+    pieces, depth = [""], 0
+    for child in node.children:
+        if not depth and pieces[-1] and child.text in ("=", "≈", "+", "−") and not child.attributes:
+            pieces.append("")
+            child = child._replace(attributes=(("form", "infix"),))
+        first = child.children[0] if child.tag in mathml.SCRIPTS else child
+        depth += (first.text in ("(", "[", "{")) - (first.text in (")", "]", "}"))
+        pieces[-1] += mathml.markup(child)
+    return "<wbr>".join(f"<math{attributes}>{piece}</math>" for piece in pieces)
+
+
+def _formulas(sources: Sequence[str]) -> str:
+    display = ' displaystyle="true"'
+    formulas = "".join([f"<div>{_math(source, display)}</div>" for source in sources])
+    return f'<div class="formulas">{formulas}</div>'
+
+
+def _value(symbol: str, value: Any, decimals: int | None) -> str:
+    rows = notation.digit_rows(value, decimals)
+    name = f"{_tex(symbol)}<mo>=</mo>" if symbol else ""
+    if not notation.is_array(value):
+        return f"<div><math>{name}<mn>{escape(typeset(rows[0][0]))}</mn></math></div>"
+    # One escape for the whole matrix is several times quicker than one for each entry.
+    entries = escape(typeset("\n".join(["\t".join(row) for row in rows])))
+    cells = entries.replace("\t", "</mn></mtd><mtd><mn>").replace("\n", "</mn></mtd></mtr><mtr><mtd><mn>")
+    wide = sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) + 6 > _PHONE_COLUMNS
+    return (
+        f'<div{_FOCUSABLE * wide}><math>{name}<mrow class="fenced square"><mo>[</mo><mtable columnalign="right">'
+        f"<mtr><mtd><mn>{cells}</mn></mtd></mtr></mtable><mo>]</mo></mrow></math></div>"
+    )
+
+
+def _lines(lines: Sequence[Line]) -> str:
+    items = []
+    for symbol, arithmetic, result in lines:
+        name = f'<span class="working-symbol">{_math(symbol, "")} =</span> ' if symbol else ""
+        # A line may break before a sum's sign, but not inside a product.
+        terms = (
+            escape(arithmetic)
+            .replace(" ", "\xa0")
+            .replace("\xa0+\xa0", " +\xa0")
+            .replace("\xa0−\xa0", " −\xa0")
+        )
+        items.append(f"<li>{name}<span>{terms} =\xa0<b>{escape(result)}</b></span></li>")
+    return f'<ul class="working">{"".join(items)}</ul>' if items else ""
+
+
+def _table(table: Table, language: str) -> str:
+    numeric = [
+        all(not isinstance(cell, Text | str) for cell in column) for column in zip(*table.rows, strict=True)
+    ]
+    classes = [' class="number"' * flag for flag in numeric] or [""] * len(table.header)
+    header = "".join(
+        f'<th scope="col"{class_}>{_inline(cell, language)}</th>' if cell else "<td></td>"
+        for cell, class_ in zip(table.header, classes, strict=False)
+    )
+    body = "".join(
+        "<tr>"
+        + "".join(
+            f"<td{class_}>{_cell(cell, language)}</td>" for cell, class_ in zip(row, classes, strict=True)
+        )
+        + "</tr>"
+        for row in table.rows
+    )
+    head = f"<thead><tr>{header}</tr></thead>" if header else ""
+    return f'<div class="given-table"{_FOCUSABLE}><table>{head}<tbody>{body}</tbody></table></div>'
+
+
+def _cell(cell: Text | str | float, language: str) -> str:
+    return _inline(cell, language) if isinstance(cell, Text | str) else typeset(notation.digits(cell))
+
+
+def _code(code: Code) -> str:
+    lines = code.source.rstrip("\n").split("\n")
+    source = [escape(line) for line in lines]
+    if code.numbered:
+        # Written out, not counted by CSS, so that they are read aloud and survive an export.
+        source = [f'<span class="line-number">{n:>2}  </span>{line}' for n, line in enumerate(source, 1)]
+    listing = "\n".join(source)
+    wide = max(map(len, lines)) > _PHONE_COLUMNS
+    return f'<pre class="listing"{_FOCUSABLE * wide}><code lang="en">{listing}</code></pre>'

@@ -1,0 +1,151 @@
+"""TeX as a small tree of MathML Core elements, from which every format writes its mathematics.
+
+The tree asks nothing of a maths font, which phones lack: accents are combining characters, and
+tall brackets are marked with a class so that CSS can draw them.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from html import escape, unescape
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+_ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0304", "―": "\u0304", "˙": "\u0307", "→": "\u20d7"}
+_BRACKETS = {"[]": "square", "()": "round"}
+_FUNCTIONS = {"max", "min", "exp", "log", "ln", "tanh"}
+_KEPT = {"accent", "accentunder", "columnalign", "linethickness", "width"}
+SCRIPTS = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
+
+
+class Node(NamedTuple):
+    """An element. A token (mi, mn, mo, mtext) has `text`; the others have `children`."""
+
+    tag: str
+    text: str = ""
+    children: tuple[Node, ...] = ()
+    attributes: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_italic(self) -> bool:
+        return self.tag == "mi" and ("mathvariant", "normal") not in self.attributes
+
+    @property
+    def is_function(self) -> bool:
+        """Whether it is a name such as "log" or a sum, which a space must part from its argument."""
+        if self.tag in SCRIPTS:
+            return self.children[0].is_function
+        return (self.tag == "mi" and not self.is_italic and len(self.text) > 1) or self.text in ("∑", "∏")
+
+    def walk(self) -> Iterator[Node]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+
+@lru_cache(maxsize=4096)
+def tree(source: str) -> Node:
+    """TeX that cannot be read stands as typed, in an `merror`, so that the rest is still shown."""
+    # Imported here so that a run with no formula never pays for it.
+    from latex2mathml.converter import convert_to_element
+
+    try:
+        return _row([_node(child) for child in convert_to_element(source)])
+    except Exception:  # The converter's many errors share no base class.
+        return Node("merror", children=(Node("mtext", source),))
+
+
+def markup(node: Node) -> str:
+    attributes = "".join(f' {name}="{escape(value)}"' for name, value in node.attributes)
+    content = escape(node.text, quote=False) + "".join(map(markup, node.children))
+    return f"<{node.tag}{attributes}>{content}</{node.tag}>"
+
+
+def _node(element: Element) -> Node:
+    if element.tag in ("mi", "mn", "mo", "mtext"):
+        return _token(element)
+    children = [_node(child) for child in element]
+    if element.tag in ("mrow", "mstyle", "mpadded", "menclose"):
+        return _row(children)
+    if element.tag == "mtd":
+        children = [_row(children)]
+    if element.tag == "mover" and children[1].text in _ACCENTS and children[0].tag == "mi":
+        accented = children[0].text + _ACCENTS[children[1].text]
+        return children[0]._replace(text=unicodedata.normalize("NFC", accented))
+    # A prime is raised already, and a text font has no smaller one.
+    if element.tag == "msup" and children[1].text in ("′", "″"):
+        return Node("mrow", children=(children[0], _upright(children[1].text)))
+    if element.tag in ("msup", "msubsup") and children[-1].text == "⊤":
+        children[-1] = _upright("T")
+    attributes = tuple(item for item in element.attrib.items() if item[0] in _KEPT)
+    return Node(element.tag, "", tuple(children), attributes)
+
+
+def _token(element: Element) -> Node:
+    text, variant = unescape(element.text or ""), element.get("mathvariant", "")
+    if text.startswith("\\") and len(text) > 1:
+        return Node("merror", children=(Node("mtext", text),))
+    if element.tag in ("mi", "mo") and text.isalpha() and (len(text) > 1 or variant == "normal"):
+        return _upright(text)
+    if element.tag == "mo":
+        return Node("mo", text, (), (("stretchy", "false"),) if text in "()[]{}|‖" else ())
+    node = _upright(text) if element.tag == "mi" and not text.isalpha() else Node(element.tag, text)
+    return node._replace(attributes=(*node.attributes, ("class", "bold"))) if "bold" in variant else node
+
+
+def _upright(text: str) -> Node:
+    return Node("mi", text, (), (("mathvariant", "normal"),))
+
+
+def _row(nodes: list[Node]) -> Node:
+    # \mathrm{ReLU} arrives letter by letter.
+    if len(nodes) > 1 and all(node == _upright(node.text) and len(node.text) == 1 for node in nodes):
+        return _upright("".join(node.text for node in nodes))
+    if _is_fenced(nodes):
+        return _fenced(nodes)
+    row: list[Node] = []
+    for node in nodes:
+        previous = row[-1] if row else None
+        if (previous and previous.is_function and node.tag in ("mi", "mn", "mfrac", *SCRIPTS)) or (
+            previous
+            and previous.tag in ("mi", "mn", *SCRIPTS)
+            and node.tag == "mi"
+            and node.text in _FUNCTIONS
+        ):
+            row.append(Node("mspace", attributes=(("width", "0.17em"),)))
+        # MathML spaces a minus as a subtraction wherever it is not first in its row.
+        if node.text == "−" and (not previous or (previous.tag == "mo" and previous.text not in ")]}|‖")):
+            node = node._replace(attributes=(("form", "prefix"), ("lspace", "0"), ("rspace", "0")))
+        row.append(node)
+        if len(row) > 3 and row[-2].tag == "mtable" and _is_fenced(row[-3:]):
+            row[-3:] = [_fenced(row[-3:])]
+        elif len(row) == 3 < len(nodes) and row[1].tag == "mtable" and _is_fenced(row):
+            row = [_fenced(row)]
+    return row[0] if len(row) == 1 else Node("mrow", children=tuple(row))
+
+
+def _is_fenced(nodes: list[Node]) -> bool:
+    """Whether one pair of brackets, or the brace of `cases`, encloses something tall."""
+    if len(nodes) == 2 and nodes[0].text == "{" and nodes[1].tag == "mtable":
+        return True
+    return (
+        len(nodes) > 2
+        and nodes[0].text + nodes[-1].text in _BRACKETS
+        and not any(node.text == nodes[-1].text for node in nodes[1:-1])
+        and any(inner.tag in ("mfrac", "mtable") for node in nodes for inner in node.walk())
+    )
+
+
+def _fenced(nodes: list[Node]) -> Node:
+    # Where our CSS is absent, as in an LMS, a maths font may stretch the brackets themselves.
+    opening = Node("mo", nodes[0].text)
+    if opening.text == "{":
+        return Node("mrow", "", (opening, nodes[1]), (("class", "fenced cases"),))
+    kind = _BRACKETS[opening.text + nodes[-1].text]
+    return Node(
+        "mrow", "", (opening, _row(nodes[1:-1]), Node("mo", nodes[-1].text)), (("class", f"fenced {kind}"),)
+    )
