@@ -1,0 +1,112 @@
+"""Loading and locking all of one student's work in one set."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import cast
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Session, aliased, joinedload
+from sqlalchemy.orm.attributes import set_committed_value
+
+from grader.errors import NotFound
+from grader.language import _
+from grader.records.database import insert_or_skip
+from grader.records.models.people import Membership, Role
+from grader.records.models.sets import ProblemSet
+from grader.records.models.work import Attempt, AttemptQuestion, Standing
+
+# Questions in one transaction when a whole class is gone through. Submissions wait for at most one batch.
+BATCH_QUESTIONS = 100
+
+_QUESTIONS = joinedload(Standing.attempts).joinedload(Attempt.questions)
+# One statement, so that the rows agree with the standing's revision. These are built once, for speed.
+_WORK = (
+    sa.select(Standing)
+    .options(
+        joinedload(Standing.problem_set, innerjoin=True),
+        joinedload(Standing.student, innerjoin=True),
+        _QUESTIONS.joinedload(AttemptQuestion.set_question),
+    )
+    .execution_options(populate_existing=True)
+)
+_wanted = aliased(Attempt)
+_BY_ATTEMPT = _WORK.where(
+    Standing.id == sa.select(_wanted.standing_id).where(_wanted.id == sa.bindparam("id")).scalar_subquery()
+)
+_BY_ID = _WORK.where(Standing.id == sa.bindparam("id"))
+_OF_STUDENT = _WORK.where(Standing.membership_id == sa.bindparam("student"))
+_OF_STUDENT_IN_SET = _OF_STUDENT.where(Standing.problem_set_id == sa.bindparam("problem_set"))
+_WITH_SUBMISSIONS = _WORK.where(Standing.id.in_(sa.bindparam("ids", expanding=True))).options(
+    _QUESTIONS.selectinload(AttemptQuestion.submissions)
+)
+_table = cast(sa.Table, Standing.__table__)
+_LOCK = (
+    sa.update(_table)
+    .where(_table.c.id == sa.bindparam("standing"))
+    .values(revision=_table.c.revision + 1)
+    .returning(_table.c.revision)
+)
+
+
+def of_attempt(db: Session, attempt_id: int) -> Standing | None:
+    return db.scalars(_BY_ATTEMPT, {"id": attempt_id}).unique().one_or_none()
+
+
+def of_student(db: Session, student: Membership) -> list[Standing]:
+    return list(db.scalars(_OF_STUDENT, {"student": student.id}).unique())
+
+
+def find(db: Session, problem_set: ProblemSet, student: Membership) -> Standing | None:
+    wanted = {"student": student.id, "problem_set": problem_set.id}
+    return db.scalars(_OF_STUDENT_IN_SET, wanted).unique().one_or_none()
+
+
+def ensure(db: Session, problem_set: ProblemSet, student: Membership) -> Standing:
+    """The student's standing, made if they have none. The caller commits."""
+    if student.course_id != problem_set.course_id or student.role != Role.STUDENT:
+        raise NotFound(_("Only a student of this course can take this problem set."))
+    db.execute(insert_or_skip(db, Standing), {"problem_set_id": problem_set.id, "membership_id": student.id})
+    return cast(Standing, find(db, problem_set, student))
+
+
+def with_submissions(db: Session, ids: Sequence[int]) -> list[Standing]:
+    return list(db.scalars(_WITH_SUBMISSIONS, {"ids": ids}).unique())
+
+
+def batches(
+    db: Session, problem_set: ProblemSet, ids: Sequence[int] | None = None
+) -> Iterator[list[Standing]]:
+    """The set's standings, or those with `ids`, a few at a time and with their submissions."""
+    if ids is None:
+        ids = db.scalars(sa.select(Standing.id).where(Standing.problem_set_id == problem_set.id)).all()
+    size = max(1, min(20, BATCH_QUESTIONS // len(problem_set.questions)))
+    for first in range(0, len(ids), size):
+        yield with_submissions(db, ids[first : first + size])
+
+
+@contextmanager
+def holding(db: Session, *standings: Standing) -> Iterator[bool]:
+    """One transaction with the standings locked and current. Yields whether any had to be read again.
+
+    Grading and drawing can therefore be done beforehand, and only rarely need doing twice.
+    """
+    try:
+        changed = False
+        # Always in one order, or two batches could each wait for the other.
+        for standing in sorted(standings, key=lambda standing: standing.id):
+            expected = standing.revision + 1
+            revision = db.connection().scalar(_LOCK, {"standing": standing.id})
+            if revision is None:
+                raise NotFound(_("There is no such attempt."))
+            if revision == expected:
+                set_committed_value(standing, "revision", revision)
+            else:
+                db.scalars(_BY_ID, {"id": standing.id}).unique().one()
+                changed = True
+        yield changed
+        db.commit()
+    except BaseException:
+        db.rollback()
+        raise
