@@ -21,7 +21,8 @@ USELESS_TOLERANCE = 0.25
 
 class Flaw(NamedTuple):
     part: str
-    # "unusable", "useless", "wide", or the id of a mistake that looks like `other` ("key" or another id).
+    # "unusable", "useless" or "wide"; or else the id of a mistake that looks like `other`,
+    # which is "key", "zeros" or another mistake's id.
     what: str
     other: str = ""
 
@@ -62,6 +63,9 @@ def _flaws_of_part(variant: Variant, step: Step) -> Iterator[Flaw]:
         if value is None:
             continue
         entries = step.kind.entries(value)
+        # Made-up zeros must not pass for a real slip.
+        if gaps and max(map(abs, entries.values)) <= gaps[0]:
+            yield Flaw(step.name, name, "zeros")
         for other, other_made_at, other_entries in seen:
             if other == name or not _alike(entries, other_entries, gaps):
                 continue

@@ -23,7 +23,7 @@ from grader.language import Text, _
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 DIFFICULTIES = ("easy", "medium", "hard")
-DECIMALS = Integer(1, 8, default=4, help="Decimal places that students keep")
+DECIMALS = Integer(2, 8, default=4, help="Decimal places that students keep")
 ASK = Names(optional=True, help="The parts to ask for, with commas between them; all, if left empty")
 
 # Draws to try for a flawless variant, and to look at when judging settings.

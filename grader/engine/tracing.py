@@ -84,7 +84,7 @@ SOFTMAX_WRONG_AXIS = Mistake(
     "softmax_wrong_axis",
     _("Softmax along the wrong axis"),
     _("The softmax seems to run across the examples. Each example's own outputs must add up to 1."),
-    lambda z, axis: softmax(z, 1 - axis) if z.ndim == 2 else None,
+    lambda z, axis: softmax(z, 1 - axis),
 )
 RESULT_TRANSPOSED = Mistake(
     BATCH_WRONG_AXIS.id,
@@ -98,7 +98,7 @@ ACTIVATION_MISTAKES: dict[str, tuple[Mistake, ...]] = {
     "relu": (ACTIVATION_SKIPPED, WRONG_ACTIVATION),
     "sigmoid": (ACTIVATION_SKIPPED, WRONG_ACTIVATION, SIGMOID_SIGN),
     "tanh": (ACTIVATION_SKIPPED, WRONG_ACTIVATION),
-    "softmax": (ACTIVATION_SKIPPED, SOFTMAX_UNNORMALISED, SOFTMAX_WRONG_AXIS),
+    "softmax": (ACTIVATION_SKIPPED, SOFTMAX_UNNORMALISED),
 }
 
 # A layer that is dead or saturated passes nothing of its input on.
@@ -136,6 +136,8 @@ def forward_steps(x: Any, layers: Sequence[Layer], layout: str | None = None) ->
         if batch > 1 and len(W) > 1:
             mistakes += [BATCH_WRONG_AXIS, BIAS_WRONG_AXIS] if batch == len(W) else [BATCH_WRONG_AXIS]
             activation_mistakes += (RESULT_TRANSPOSED,)
+        if batch > 1 and name == "softmax":
+            activation_mistakes += (SOFTMAX_WRONG_AXIS,)
         inputs = {"W": W, "a": a, "b": layer["b"], "z": z, "layout": layout}
         z = Step(z_name, z_symbol, _sum, inputs, formula=z_formula, mistakes=mistakes, hint=SUM_HINT)
         a = Step(

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+.PHONY: run test lint bench drill messages requirements
+
+run: .venv/.runs
+	$(BIN)/grader serve --port $(PORT)
+
+test: .venv/.develops
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: .venv/.develops
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.develops
+	$(BIN)/python -m tests.bench $(ARGS)
+
+drill: .venv/.develops
+	$(BIN)/python -m tests.drill $(ARGS)
+
+# Every message to translate, as the start of a new language's catalogue.
+messages: .venv/.runs
+	$(BIN)/pybabel extract --mapping-file pyproject.toml --project mlp-grader --output-file messages.pot grader questions
+
+# Pins the newest versions that pyproject.toml allows.
+requirements:
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip freeze --exclude-editable > requirements.txt
+
+.venv/.runs: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	@echo "Installing into .venv; this happens once."
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable .
+	@touch $@
+
+.venv/.develops: .venv/.runs
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable ".[dev]"
+	@touch $@

@@ -1,0 +1,92 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from grader.cli import main
+
+GUIDE = (Path(__file__).parents[2] / "docs" / "templates.md").read_text("utf-8")
+EXAMPLE = re.search(r"```python\n(.*?)```", GUIDE, re.DOTALL)[1]
+
+
+@pytest.fixture
+def grader(tmp_path):
+    def run(source, *arguments, stdin=None):
+        (tmp_path / "sigmoid_neuron.py").write_text(source)
+        return CliRunner().invoke(main, arguments, input=stdin, env={"GRADER_QUESTIONS_DIR": str(tmp_path)})
+
+    return run
+
+
+def test_every_template_that_ships_is_clean():
+    result = CliRunner().invoke(main, ["check", "--seeds", "5"])
+
+    assert (result.exit_code, "FAIL" in result.output) == (0, False), result.output
+
+
+def test_the_guides_example_is_short_and_clean(grader):
+    result = grader(EXAMPLE, "check", "sigmoid-neuron", "--seeds", "30")
+
+    assert len(EXAMPLE.splitlines()) < 40
+    assert result.exit_code == 0, result.output
+
+
+def test_the_guides_example_names_its_mistake_and_follows_through(grader):
+    given = {"x": [1, 2], "w": [0.5, -1], "b": 2}
+    line = {"template": "sigmoid-neuron", "given": given, "answers": {"z": "-1.5", "a": "0.1824"}}
+
+    parts = json.loads(grader(EXAMPLE, "grade", "-", stdin=json.dumps(line)).stdout)["parts"]
+
+    assert (parts["z"]["mistake"], parts["a"]["verdict"]) == ("bias_omitted", "follow_through")
+
+
+def test_a_given_that_does_not_fit_an_own_template_is_refused(grader):
+    line = {"template": "sigmoid-neuron", "given": {"x": [1], "w": [1, 2], "b": 2}, "answers": {}}
+
+    assert "do not fit z" in grader(EXAMPLE, "grade", "-", stdin=json.dumps(line)).stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "report"),
+    [
+        (
+            "    inputs = {",
+            "    1 / draw.integer(0, 15)\n    inputs = {",
+            r"crash in sigmoid_neuron.py, line 11",
+        ),
+        ("lambda w, x: w @ x", "lambda w, x, b: b + w @ x", r"seed 0: bias_omitted goes unseen at z"),
+        (
+            "    inputs = {",
+            "    draw = type(draw)(draw.integer(1, 300))\n    inputs = {",
+            "too few distinct variants",
+        ),
+        ("draw.tenths(-2, 2)", "next(TICKS) / 1000", "the same seed gives another variant"),
+        (
+            "return sigmoid(z)",
+            "return sigmoid(z) + next(TICKS) % 7 / 100",
+            "the key of a fails its own marking",
+        ),
+        ("return sigmoid(z)", "return sigmoid(z) + 0.1 * (z / 3 * 3 >= z)", "honest rounding loses"),
+    ],
+    ids=["crash", "unseen", "few", "unseeded", "key", "rounding"],
+)
+def test_a_fault_in_a_template_is_reported(grader, old, new, report):
+    source = "TICKS = iter(range(10**9)); import numpy as np; " + EXAMPLE.replace(old, new)
+
+    result = grader(source, "check", "sigmoid-neuron", "--set", "difficulty=medium", "--seeds", "200")
+
+    assert result.exit_code == 1
+    assert re.search(report, result.output), result.output
+
+
+@pytest.mark.parametrize(
+    "source", ["def (", "raise SystemExit", "x = 1", EXAMPLE.replace("sigmoid-neuron", "shapes")]
+)
+def test_a_broken_file_is_named_and_the_rest_still_load(grader, source):
+    result = grader(source, "questions")
+
+    assert result.exit_code == 0
+    assert "Skipped sigmoid_neuron.py" in result.stderr
+    assert "forward-pass" in result.stdout

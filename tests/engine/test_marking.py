@@ -1,0 +1,267 @@
+"""Every expected number here was worked on paper."""
+
+import pytest
+
+from grader import bank
+from grader.errors import Refusal
+from tests.engine.chapter import AS_PRINTED, example, network, verdicts
+
+CORRECT, FOLLOWS, WRONG, BLANK = "correct", "follow_through", "incorrect", "blank"
+
+
+def relu_network():
+    """z1 = (1.2, -0.7), a1 = (1.2, 0), z2 = y_hat = 0.9."""
+    hidden = ([[0.4, 0.3], [-0.6, 0.2]], [0.2, -0.5], "relu")
+    return network([1, 2], hidden, ([[0.5, -0.8]], [0.3], "identity"))
+
+
+def batch(layout, X):
+    layers = [
+        {"W": [[1, 2], [3, -1]], "b": [0.5, -1], "activation": "relu"},
+        {"W": [[1, -2], [0.5, 1]], "b": [1, 2], "activation": "identity"},
+    ]
+    return bank.variant({"template": "batch-forward", "given": {"X": X, "layout": layout, "layers": layers}})
+
+
+def counting(*sizes):
+    return bank.variant({"template": "parameter-count", "given": {"sizes": list(sizes), "bias": True}})
+
+
+@pytest.mark.parametrize("z2", ["0.2931", "0.2932"])
+def test_the_book_and_the_calculator_both_get_full_marks(z2):
+    assert example().grade(AS_PRINTED | {"z2": z2}).score == 1
+
+
+def test_an_exact_value_allows_no_error():
+    assert example().grade({"z1": "0.3001, 0.45"}).parts["z1"].verdict == WRONG
+
+
+def test_a_few_units_more_than_rounding_explains_is_wrong():
+    assert example().grade({"a1": "0.5748, 0.6106"}).parts["a1"].verdict == WRONG
+
+
+def test_a_missing_bias_is_named_and_costs_one_part():
+    answers = {"z1": "0.2, 0.55", "a1": "0.5498, 0.6341", "z2": "0.2594", "y_hat": "0.5645"}
+
+    result = example().grade(answers)
+
+    assert verdicts(result) == [WRONG, FOLLOWS, FOLLOWS, FOLLOWS]
+    assert (result.score, result.parts["z1"].mistake) == (0.75, "bias_omitted")
+
+
+def test_the_instructor_may_lower_the_credit_for_follow_through():
+    result = example().grade({"z1": "0.2, 0.55", "a1": "0.5498, 0.6341"}, follow_through=0.5)
+
+    assert result.score == 0.125
+
+
+def test_a_second_mistake_is_found_on_the_students_own_values():
+    result = example().grade({"z1": "0.2, 0.55", "a1": "0.4502, 0.3659"})
+
+    assert [result.parts[part].mistake for part in ("z1", "a1")] == ["bias_omitted", "sigmoid_sign"]
+
+
+def test_follow_through_reaches_across_blank_parts():
+    result = example().grade({"z1": "0.2, 0.55", "y_hat": "0.5645"})
+
+    assert verdicts(result) == [WRONG, BLANK, BLANK, FOLLOWS]
+
+
+@pytest.mark.parametrize("variant", [example(), example(ask=["y_hat"])])
+def test_a_mistake_in_a_blank_or_unasked_step_is_named_where_it_shows(variant):
+    mark = variant.grade({"y_hat": "0.5645"}).parts["y_hat"]
+
+    assert (mark.verdict, mark.mistake) == (WRONG, "bias_omitted")
+    assert "z^{[1]}" in str(mark.message)
+
+
+def test_a_habit_of_leaving_out_every_bias_is_named_from_the_last_part_alone():
+    assert example().grade({"y_hat": "0.5148"}).parts["y_hat"].mistake == "bias_omitted"
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict", "score"),
+    [
+        ("0.57, 0.61", "imprecise", 0.5),
+        ("0.574, 0.611", "imprecise", 0.5),
+        ("0.5744, 0.61", "imprecise", 0.5),
+        ("0.6, 0.6", WRONG, 0),
+        ("0.5700, 0.6100", WRONG, 0),
+        ("0.53, 0.61", WRONG, 0),
+    ],
+)
+def test_too_few_decimals_earn_half_down_to_two(typed, verdict, score):
+    mark = example().grade({"a1": typed}).parts["a1"]
+
+    assert (mark.verdict, mark.score) == (verdict, score)
+
+
+def test_an_exact_two_place_value_that_is_off_is_wrong_rather_than_imprecise():
+    assert example().grade({"z1": "0.31, 0.45"}).parts["z1"].verdict == WRONG
+
+
+def test_a_right_step_from_own_values_at_fewer_decimals_is_imprecise():
+    assert verdicts(example().grade({"z1": "0.2, 0.55", "a1": "0.55, 0.63"}))[:2] == [WRONG, "imprecise"]
+
+
+def test_a_mistake_at_fewer_decimals_is_still_named():
+    assert example().grade({"a1": "0.43, 0.39"}).parts["a1"].mistake == "sigmoid_sign"
+
+
+def test_made_up_zeros_earn_nothing():
+    result = example().grade({"z1": "0, 0", "a1": "0.5, 0.5", "z2": "0.3", "y_hat": "0.5744"})
+
+    assert result.score == 0
+
+
+def test_zeros_after_a_right_part_earn_nothing_either():
+    result = example().grade({"z1": "0.3, 0.45", "a1": "0, 0", "z2": "0.2", "y_hat": "0.5498"})
+
+    assert verdicts(result) == [CORRECT, WRONG, WRONG, WRONG]
+
+
+def test_copying_made_up_numbers_earns_nothing():
+    result = relu_network().grade({"z1": "3, -4", "a1": "3, 0", "z2": "7", "y_hat": "7"})
+
+    assert result.score == 0
+
+
+def test_real_work_on_an_unrecognised_error_earns_follow_through():
+    assert verdicts(example().grade({"z1": "0.1, 0.7", "a1": "0.5250, 0.6682"}))[1] == FOLLOWS
+
+
+def test_copies_that_follow_a_slip_in_one_entry_earn_follow_through():
+    result = relu_network().grade({"z1": "1.4, -0.7", "a1": "1.4, 0", "z2": "1.0", "y_hat": "1.0"})
+
+    assert verdicts(result) == [WRONG, FOLLOWS, FOLLOWS, FOLLOWS]
+
+
+def test_zeros_that_follow_a_real_slip_earn_follow_through():
+    result = relu_network().grade({"z1": "-1.2, -0.7", "a1": "0, 0", "z2": "0.3", "y_hat": "0.3"})
+
+    assert verdicts(result) == [WRONG, FOLLOWS, FOLLOWS, FOLLOWS]
+
+
+def test_a_copy_of_a_slip_that_comes_after_right_parts_earns_follow_through():
+    result = relu_network().grade({"z1": "1.2, -0.7", "a1": "1.2, 0", "z2": "0.8", "y_hat": "0.8"})
+
+    assert verdicts(result) == [CORRECT, CORRECT, WRONG, FOLLOWS]
+
+
+def test_enormous_own_values_excuse_nothing():
+    variant = network([1], ([[1], [2]], [0, 0], "softmax"))
+
+    for logits in ("1e99, 2", "-900, -901"):
+        assert variant.grade({"z1": logits, "y_hat": "0.4, 0.6"}).score == 0
+
+
+def test_each_entry_is_marked():
+    assert example().grade({"z1": "0.3, 0.9"}).parts["z1"].entries == [True, False]
+
+
+def test_a_key_of_zero_has_an_absolute_tolerance_and_no_sign():
+    variant = network([0], ([[-1]], [-0.0], "tanh"))
+
+    assert variant.grade({"z1": "-0.0", "y_hat": "0.0001"}).score == 1
+    assert "-0" not in str(variant.key)
+
+
+def test_the_edge_of_the_tolerance_is_inside():
+    assert example().grade({"z1": "0.30005, 0.44995"}).parts["z1"].verdict == CORRECT
+
+
+@pytest.mark.parametrize("typed", ["nan", float("nan"), "inf", "0.1 + 0.2"])
+def test_what_is_not_a_number_is_unreadable(typed):
+    assert example().grade({"z2": typed}).parts["z2"].verdict == "unreadable"
+
+
+def test_six_right_parts_are_exactly_full_marks():
+    variant = network([1], *[([[0.5]], [0.1], "tanh")] * 3)
+
+    assert repr(variant.grade(variant.key).score) == "1.0"
+
+
+def test_a_preview_is_the_same_for_right_and_wrong_answers():
+    assert [example().read({"z2": z2})["z2"] for z2 in ("0.2932", "9")] == [([0.2932], None), ([9], None)]
+
+
+def test_an_answer_to_no_part_is_refused_rather_than_lost():
+    with pytest.raises(Refusal, match="did you mean y_hat"):
+        example().grade({"yhat": "0.5728"})
+
+
+def test_a_bias_along_the_wrong_axis_is_named():
+    result = batch("columns", [[1, 0], [2, 1]]).grade({"Z1": [[5.5, 1], [1.5, -2]]})
+
+    assert result.parts["Z1"].mistake == "bias_wrong_axis"
+
+
+def test_a_transposed_batch_costs_one_part():
+    variant = batch("columns", [[1, 0, 2], [2, 1, 0]])
+    by_rows = {
+        "Z1": [[5.5, 0], [2.5, -2], [2.5, 5]],
+        "A1": [[5.5, 0], [2.5, 0], [2.5, 5]],
+        "Z2": [[6.5, 4.75], [3.5, 3.25], [-6.5, 8.25]],
+        "Y_hat": [[6.5, 4.75], [3.5, 3.25], [-6.5, 8.25]],
+    }
+
+    result = variant.grade(by_rows)
+
+    assert verdicts(result) == [WRONG, FOLLOWS, FOLLOWS, FOLLOWS]
+    assert result.parts["Z1"].mistake == "batch_wrong_axis"
+    assert batch("rows", [[1, 2], [0, 1], [2, 0]]).grade(by_rows).score == 1
+
+
+@pytest.mark.parametrize(
+    ("total", "mistake"),
+    [
+        (25, "biases_omitted"),
+        (35, "input_biases_counted"),
+        (33, "biases_on_sending_side"),
+        (27, "one_bias_per_layer"),
+        (10, "neurons_counted"),
+        (31, None),
+    ],
+)
+def test_a_miscount_is_wrong_and_named(total, mistake):
+    mark = counting(3, 5, 2).grade({"layer1": 20, "layer2": 12, "total": total}).parts["total"]
+
+    assert (mark.verdict, mark.mistake) == (WRONG, mistake)
+
+
+def test_a_total_follows_from_a_miscounted_layer_but_not_from_made_up_ones():
+    assert verdicts(counting(3, 5, 2).grade({"layer1": 21, "layer2": 12, "total": 33}))[2] == FOLLOWS
+    assert counting(3, 5, 2).grade({"layer1": 1, "layer2": 2, "total": 3}).score == 0
+
+
+def test_a_mistake_that_the_sizes_hide_is_left_out():
+    assert counting(4, 3, 4).grade({"total": 31}).parts["total"].verdict == CORRECT
+
+
+@pytest.mark.parametrize(
+    ("part", "typed", "verdict", "mistake"),
+    [
+        ("W1", "(3, 5)", CORRECT, None),
+        ("W1", "(5, 3)", WRONG, "weights_transposed"),
+        ("W1", "(15,)", WRONG, None),
+        ("b1", "(3,)", CORRECT, None),
+        ("Z1", "(8, 3)", CORRECT, None),
+        ("Z1", "(3, 8)", WRONG, "batch_wrong_axis"),
+    ],
+)
+def test_shapes_are_exact(part, typed, verdict, mistake):
+    variant = bank.variant(
+        {"template": "shapes", "given": {"sizes": [5, 3, 2], "batch": 8, "layout": "rows"}}
+    )
+
+    mark = variant.grade({part: typed}).parts[part]
+
+    assert (mark.verdict, mark.mistake) == (verdict, mistake)
+
+
+def test_a_written_question_keeps_its_answer_out_of_the_given():
+    given = {"text": "Pick $2", "options": ["one", "two"], "answer": 2, "explanation": "Because."}
+    variant = bank.variant({"template": "written-choice", "given": given})
+
+    assert variant.given == {"text": "Pick $2", "options": ["one", "two"]}
+    assert [bank.variant(variant.record()).grade({"answer": id_}).score for id_ in "ab"] == [0, 1]
