@@ -120,7 +120,7 @@ def mistake_title(template: Template, mistake: str) -> Text:
 
 
 def next_question(db: Session, learner: Learner, chance: random.Random) -> Pick:
-    """After a named mistake, a variant on which it could be made again. Otherwise, most likely a weak template."""
+    """After a named mistake, a variant on which it could be made again. Else, most likely a weak template."""
     masteries = topic_map(db, learner)
     last = db.scalar(
         sa.select(PracticeQuestion)

@@ -89,9 +89,9 @@ def _time_element(moment: datetime, zone: str, pattern: str) -> Markup:
 def _browser_language() -> str:
     # Werkzeug's best_match would prefer an exact "en" further down the list to a leading "bn-BD".
     for tag, quality in sorted(request.accept_languages, key=lambda accepted: -accepted[1]):
-        code = tag.lower().partition("-")[0]
-        if quality and code in languages():
-            return code
+        for code in (tag.replace("-", "_"), tag.lower().partition("-")[0]):
+            if quality and code in languages():
+                return code
     return SOURCE_LANGUAGE
 
 

@@ -45,7 +45,7 @@ class PartForm:
 
     @property
     def width(self) -> int:
-        """Boxes in each row. A vector stands upright, as in the question, unless its columns are captioned."""
+        """Boxes in each row. A vector stands upright, as in the question, unless it has columns."""
         shape = self.part.shape
         return shape[-1] if len(shape) == 2 or (shape and self.part.columns and not self.part.rows) else 1
 
