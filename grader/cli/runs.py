@@ -41,7 +41,7 @@ def run_of(
 def students_of(roster: Path) -> list[Student]:
     from grader.files import rosters
 
-    return [Student(entry.student_id, entry.name) for entry in rosters.read(read(roster))]
+    return [Student(entry.student_id, entry.name) for entry in rosters.read_roster(read(roster))]
 
 
 def read(path: Path) -> bytes:
