@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader import bank
-from grader.engine import DIFFICULTIES, Result, Template, Variant, fresh_seed
+from grader.engine import DIFFICULTIES, Result, Template, Variant
 from grader.errors import Conflict, NotFound, Refusal
 from grader.language import _
 from grader.records import practice
@@ -41,7 +41,8 @@ def start(
         raise Refusal(_("Choose a length and a difficulty from those offered."))
     listed(db, learner, now)
     variants = [
-        t.configure({"difficulty": difficulty}).draw(fresh_seed()) for t in mix(minutes, difficulty, chance)
+        t.configure({"difficulty": difficulty}).draw(chance.getrandbits(63))
+        for t in mix(minutes, difficulty, chance)
     ]
     row = {"difficulty": difficulty, "started_at": now, "deadline": now + timedelta(minutes=minutes)}
     db.execute(insert_or_skip(db, Interview), {**learner._asdict(), **row})

@@ -17,6 +17,7 @@ from grader.errors import Conflict, NotFound, Refusal
 from grader.language import Text, _
 from grader.records import mastery, practice
 from grader.records.practice import Exercise, Learner
+from grader.web import limits
 from grader.web.failures import status_of
 from grader.web.learners import chance, current_learner
 from grader.web.question_form import QuestionForm, posted_answers
@@ -130,14 +131,15 @@ def _act(learner: Learner, exercise: Exercise, typed: dict[str, Any]) -> tuple[s
             _("This question has changed since you opened it. Check your answer against these numbers.")
         )
     action = request.form.get("action", "submit")
+    if action not in ("submit", "solution"):
+        return None, None
+    limits.count_practice()
     if hints := request.form.get("hint", 0, type=int):
         practice.reveal(g.db, learner, exercise, typed, g.now, hints=hints)
         return "hint", None
     if action == "solution":
         practice.reveal(g.db, learner, exercise, typed, g.now, solution=True)
         return "solution", None
-    if action != "submit":
-        return None, None
     if practice.submit(g.db, learner, exercise, typed, g.now):
         return "marks", None
     return None, _("This is the same answer as last time, so it was not counted again.")

@@ -1,3 +1,4 @@
+import random
 import threading
 
 import pytest
@@ -9,6 +10,11 @@ from werkzeug.serving import make_server
 from grader.records.models.practice import InterviewQuestion, PracticeSubmission
 
 PHONE = {"viewport": {"width": 360, "height": 740}}
+
+
+@pytest.fixture(autouse=True)
+def seeded_interviews(monkeypatch):
+    monkeypatch.setattr("grader.web.pages.interview.chance", random.Random(0))
 
 
 def press(page, name):

@@ -27,9 +27,9 @@ def test_the_switch_is_remembered_over_the_browser_and_an_unknown_one_is_ignored
 
 
 def test_a_switch_lasts_in_a_frame_that_gets_no_cookies(app):
-    page = app.test_client(use_cookies=False).get("/framed/token/practice?lang=bn").text
+    page = app.test_client(use_cookies=False).get("/embed/corner?lang=bn", follow_redirects=True)
 
-    assert 'href="/framed/token/history?lang=bn"' in page
+    assert '<html lang="bn">' in page.text
 
 
 def test_a_message_is_typeset_and_its_values_stay_text(app):

@@ -1,5 +1,6 @@
 import gzip
 import html
+import random
 import re
 
 import pytest
@@ -199,7 +200,8 @@ def test_the_playground_counts_the_points_on_the_right_side(client, query, tally
 
 class TestMockInterview:
     @pytest.fixture
-    def interview(self, visitor, db):
+    def interview(self, visitor, db, monkeypatch):
+        monkeypatch.setattr("grader.web.pages.interview.chance", random.Random(0))
         visitor.post("/interview", data={"minutes": 15, "difficulty": "easy"})
         return db.scalars(sa.select(Interview)).one()
 

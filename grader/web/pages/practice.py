@@ -5,9 +5,9 @@ from __future__ import annotations
 from flask import Blueprint, g, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from grader import bank, sets
+from grader import bank
 from grader.engine import DIFFICULTIES, Network
-from grader.language import Text
+from grader.language import Text, tex
 from grader.records import mastery, practice
 from grader.records.practice import Exercise
 from grader.web import exercises, question_form
@@ -18,6 +18,11 @@ blueprint.add_app_template_global(mastery.mistake_title)
 blueprint.add_app_template_filter(question_form.as_typed)
 
 MAX_PAGE = 100_000
+WORKED_EXAMPLE = Network(
+    sizes=[2, 2, 1],
+    neurons=[[tex("x_1"), tex("x_2")], [tex("a_1"), tex("a_2")], [tex(r"\hat{y}")]],
+    weights=[[[0.3, -0.2], [0.5, 0.1]], [[0.8, -0.6]]],
+)
 
 for rule, view, methods in exercises.ROUTES:
     blueprint.add_url_rule(rule, view_func=view, methods=methods)
@@ -26,9 +31,7 @@ for rule, view, methods in exercises.ROUTES:
 @blueprint.get("/")
 def home() -> str:
     masteries = mastery.topic_map(g.db, current_learner())
-    example = sets.draw(sets.ready_set("interview-corner"), 0)[1].variant
-    picture = [block for block in example.question() if isinstance(block, Network)]
-    return render_template("practice/home.html", topics=_by_topic(masteries), picture=picture)
+    return render_template("practice/home.html", topics=_by_topic(masteries), picture=WORKED_EXAMPLE)
 
 
 @blueprint.get("/practice")

@@ -69,7 +69,7 @@ function redraw() {
   }
   byId("output").textContent = `z = ${hidden.length ? written(output, "a₁", "a₂") : written(output, "x₁", "x₂")}`;
   hidden.forEach((line, n) => {
-    byId(`hidden-${n + 1}`).textContent = `a${"₁₂"[n]} = φ(${written(line, "x₁", "x₂")})`;
+    byId(`hidden-${n + 1}`).textContent = `a${"₁₂"[n]} = ϕ(${written(line, "x₁", "x₂")})`;
   });
   if (hidden.length) {
     byId("collapse").hidden = relu;

@@ -86,7 +86,7 @@ function moveOnEnter(event) {
   if (event.key !== "Enter" || event.isComposing || !event.target.matches("input")) return;
   event.preventDefault();
   const { form, name, type } = event.target;
-  const stops = [...form.querySelectorAll(".answers input, button.primary")];
+  const stops = [...form.querySelectorAll(".answers input, .actions button:not([hidden])")];
   const later = stops.slice(stops.indexOf(event.target) + 1);
   later.find((stop) => type === "text" || stop.name !== name)?.focus();
 }
@@ -112,6 +112,14 @@ function keepInTab(answers) {
   }
 }
 
+// A question stays beside a longer column of boxes. One taller than the window first scrolls to its end.
+const sticking = new ResizeObserver((changes) => {
+  for (const { target } of changes) {
+    target.style.setProperty("--sticks-at", `min(1rem, 100vh - ${target.offsetHeight}px - 1rem)`);
+  }
+});
+
+for (const statement of document.querySelectorAll(".question > :first-child")) sticking.observe(statement);
 for (const answers of document.querySelectorAll(".answers[data-read-url]")) {
   answers.querySelectorAll(".part").forEach(enhance);
   answers.addEventListener("keydown", moveOnEnter);
