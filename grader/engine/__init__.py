@@ -23,16 +23,25 @@ from grader.engine.network import LAYOUTS, NETWORK_SETTINGS, Layer, Layers, draw
 from grader.engine.numerals import fixed, plain, typeset
 from grader.engine.steps import Mistake, Step
 from grader.engine.template import DIFFICULTIES, Configured, Template
-from grader.engine.tracing import diagram, forward_code, forward_steps, show_layers
+from grader.engine.tracing import (
+    ACTIVATION_MISTAKES,
+    SUM_MISTAKES,
+    diagram,
+    forward_code,
+    forward_steps,
+    show_layers,
+)
 from grader.engine.variant import Part, Variant
 from grader.errors import Refusal
 from grader.language import Text, _, tex, verbatim
 
 __all__ = [
     "ACTIVATIONS",
+    "ACTIVATION_MISTAKES",
     "DIFFICULTIES",
     "LAYOUTS",
     "NETWORK_SETTINGS",
+    "SUM_MISTAKES",
     "AnyThatWorks",
     "Array",
     "Block",

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.engine.kinds import AnyThatWorks
+from grader.engine.kinds import AnyThatWorks, Choice
 from grader.engine.steps import Mistake, Step, bare
 
 
@@ -28,6 +28,9 @@ def carried_slips(
     step: Step, earlier: Callable[[Step], Any], unit: float, answered: Container[Step]
 ) -> Iterator[Slip]:
     """What `step` gives after a mistake in the unanswered steps that lead to it, made once or throughout."""
+    if isinstance(step.kind, Choice):
+        # With so few options, any mistake at all would seem to explain a wrong pick.
+        return
     unseen = _unanswered_before(step, answered)
     habits: dict[str, dict[Step, Mistake]] = {}
     for source in unseen:

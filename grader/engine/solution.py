@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # Past this many numbers going into a step, its arithmetic is too long to read.
 MOST_TERMS = 400
 
-_TAKES_SUBSCRIPT = re.compile(r"(\\?[A-Za-z]+|\\hat\{\w\})(\^\{[^{}]*\})?")
+_TAKES_SUBSCRIPT = re.compile(r"(\\?[A-Za-z]+|\\(hat|mathcal)\{\w\})(\^\{[^{}]*\})?")
 
 
 def worked_steps(variant: Variant) -> list[WorkedStep]:
@@ -30,14 +30,14 @@ def worked_steps(variant: Variant) -> list[WorkedStep]:
     for step in _needed(variant):
         arguments = step.arguments(printed.__getitem__)
         value = call(step.compute, arguments)
-        explanation = list(step.explanation)
+        remarks: list[Block] = []
         lines: list[Line] = []
         if step.kind.rounded:
             digits = [fixed(entry, variant.decimals) for entry in np.ravel(value).tolist()]
             value = np.array(digits, float).reshape(np.shape(value))
             lines = _lines(step, arguments, digits, value.shape)
             if digits != [fixed(entry, variant.decimals) for entry in variant.expected(step).entries.values]:
-                explanation.append(
+                remarks.append(
                     _("With no rounding along the way, the last digit differs. Both earn full marks.")
                 )
         elif step.kind.name == "count":
@@ -45,6 +45,8 @@ def worked_steps(variant: Variant) -> list[WorkedStep]:
                 step, arguments, [str(n) for n in step.kind.entries(value).values], np.shape(value)
             )
         printed[step] = value
+        told = step.explanation
+        explanation = [*(call(told, arguments | {"answer": value}) if callable(told) else told), *remarks]
         outcome = None if lines and not np.ndim(value) else _outcome(step, value, variant.decimals)
         worked.append(WorkedStep(step.name, step.label, _equation(step), lines, outcome, explanation))
     return worked
@@ -82,13 +84,7 @@ def _equation(step: Step) -> str | None:
 
 
 def _lines(step: Step, arguments: dict[str, Any], results: list[str], shape: tuple[int, ...]) -> list[Line]:
-    numeric = float | np.ndarray if step.kind.rounded else int | float | np.ndarray
-    numbers = {
-        name: value
-        for name, value in arguments.items()
-        if (isinstance(value, numeric) and not isinstance(value, bool))
-        or (type(value) is list and step.steps_among([name]))
-    }
+    numbers = {name: value for name, value in arguments.items() if _is_operand(step, name, value)}
     if sum(map(np.size, numbers.values())) > MOST_TERMS:
         return []
     try:
@@ -108,6 +104,13 @@ def _lines(step: Step, arguments: dict[str, Any], results: list[str], shape: tup
                 Line(_entry_symbol(step, index if len(results) > 1 else ()), term.text, typeset(result))
             )
     return lines if len(lines) == len(results) else []
+
+
+def _is_operand(step: Step, name: str, value: Any) -> bool:
+    """Among a numeric step's givens, a plain int is an axis or an index rather than a number to print."""
+    if sources := step.steps_among([name]):
+        return all(source.kind.name in ("numbers", "count", "any") for source in sources)
+    return isinstance(value, float | np.ndarray) or (type(value) is int and not step.kind.rounded)
 
 
 def _entry_symbol(step: Step, index: tuple[int, ...]) -> str:

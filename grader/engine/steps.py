@@ -61,8 +61,8 @@ class Step:
     formula: str | None = None
     mistakes: Sequence[Mistake] = ()
     hint: Text | None = None
-    # Shown in the worked solution, after the arithmetic.
-    explanation: Sequence[Block] = ()
+    # Shown in the worked solution, after the arithmetic. A function takes `answer` and any inputs.
+    explanation: Sequence[Block] | Callable[..., Iterable[Block]] = ()
     # A step that is not asked is still worked in the solution, and its mistakes are still named.
     asked: bool = True
     # Given the step's value, says whether a drawn variant is worth asking.

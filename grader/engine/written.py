@@ -17,7 +17,7 @@ LETTERS = string.ascii_lowercase
 
 written_choice = Template(
     "written-choice",
-    _("Question"),
+    _("Multiple choice"),
     _("Choose one answer."),
     given={
         "text": Words(),
@@ -31,7 +31,7 @@ written_choice = Template(
 
 written_number = Template(
     "written-number",
-    _("Question"),
+    _("Numerical answer"),
     _("Work out the number."),
     given={"text": Words(), "answer": Array(), "explanation": Words(optional=True)},
     secret=("answer", "explanation"),

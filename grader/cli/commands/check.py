@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 import click
 
 from grader.cli.options import settings_option
+from grader.errors import TemplateError
 
 if TYPE_CHECKING:
     from grader.engine import Variant
@@ -41,6 +43,8 @@ def check(names: tuple[str, ...], seeds: int, settings: dict[str, str]) -> None:
 
 
 def _show(variant: Variant) -> None:
+    from markupsafe import Markup
+
     from grader.language import languages
     from grader.render import html
 
@@ -49,5 +53,6 @@ def _show(variant: Variant) -> None:
     blocks += [text for part in variant.parts for text in (part.label, *part.options.values())]
     solution = variant.solution()
     for language in languages():
-        html.blocks(blocks, language)
-        html.solution(solution, language)
+        page = html.blocks(blocks, language) + html.solution(solution, language)
+        if unread := re.search("<merror>(.*?)</merror>", page):
+            raise TemplateError(f"This TeX cannot be read: {Markup(unread[1]).striptags()}")
