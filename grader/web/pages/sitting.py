@@ -1,0 +1,147 @@
+"""A student working through an attempt: its questions, autosave, the clock, and handing in."""
+
+from __future__ import annotations
+
+import secrets
+from typing import Any
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader import bank
+from grader.errors import NotFound, Refusal
+from grader.language import Text, _
+from grader.records import attempts, dealing, rules, submissions, views
+from grader.records.models.people import Role
+from grader.records.models.work import Attempt
+from grader.web import access
+from grader.web.failures import status_of
+from grader.web.question_form import QuestionForm, posted_answers
+
+blueprint = Blueprint("sitting", __name__, url_prefix="/attempts/<int:attempt_id>")
+
+
+@blueprint.get("")
+def summary(attempt_id: int) -> ResponseReturnValue:
+    attempt = _own_attempt(attempt_id)
+    view = views.student_view(g.db, attempt, g.now)
+    unreadable = {
+        question.number
+        for question in view.questions
+        if question.answers and any(read.message for read in question.variant.read(question.answers).values())
+    }
+    return render_template(
+        "study/summary.html",
+        attempt=view,
+        unreadable=unreadable,
+        another=rules.may_start(attempt.problem_set, attempt.standing, g.now),
+        **_clock(attempt),
+    )
+
+
+@blueprint.post("/hand-in")
+def hand_in(attempt_id: int) -> ResponseReturnValue:
+    attempts.hand_in(g.db, _own_attempt(attempt_id), g.now)
+    return redirect(url_for(".summary", attempt_id=attempt_id), 303)
+
+
+@blueprint.get("/clock")
+def clock(attempt_id: int) -> ResponseReturnValue:
+    return _clock(_own_attempt(attempt_id))
+
+
+@blueprint.get("/questions/<int:number>")
+def question(attempt_id: int, number: int) -> ResponseReturnValue:
+    return _page(_own_attempt(attempt_id), number)
+
+
+@blueprint.post("/questions/<int:number>")
+def answer(attempt_id: int, number: int) -> ResponseReturnValue:
+    attempt, action = _own_attempt(attempt_id), request.form.get("action")
+    answers = posted_answers(bank.variant(dealing.question_of(attempt, number).variant), request.form)
+    version = request.form.get("version", type=int)
+    if action == "autosave":
+        submissions.save_draft(g.db, attempt, number, answers, g.now, version)
+        return _clock(attempt)
+    try:
+        if action == "submit" and (answers or attempt.problem_set.marks_at_once):
+            return _submit(attempt, number, answers, version)
+        submissions.save_draft(g.db, attempt, number, answers, g.now, version)
+        if action == "give-up":
+            attempts.give_up(g.db, attempt, number, g.now)
+    except Refusal as refusal:
+        g.db.rollback()
+        # What was typed for an earlier variant would only mislead in the boxes of this one.
+        typed = None if isinstance(refusal, submissions.Stale) else answers
+        return _page(attempts.find(g.db, attempt_id), number, typed, refusal.message), status_of(refusal)
+    return _go_to(attempt, number + 1 if action == "submit" else request.form.get("go", number, type=int))
+
+
+def _submit(
+    attempt: Attempt, number: int, answers: dict[str, Any], version: int | None
+) -> ResponseReturnValue:
+    key = submissions.form_key(request.form.get("nonce", ""), answers)
+    outcome = submissions.submit(g.db, attempt, number, answers, g.now, key, version)
+    if not attempt.problem_set.marks_at_once:
+        return _go_to(attempt, number + 1)
+    if outcome.repeated_answer:
+        return _page(attempt, number, answers, outcome.notice)
+    # A variant that has been drawn afresh leaves its marks on the page of that try.
+    shown = outcome.submission.id if outcome.redrawn else None
+    address = url_for(".question", attempt_id=attempt.id, number=number, sent=shown, _anchor="answers")
+    return redirect(address, 303)
+
+
+def _page(
+    attempt: Attempt, number: int, typed: dict[str, Any] | None = None, notice: Text | None = None
+) -> str:
+    dealing.question_of(attempt, number)
+    view = views.student_view(g.db, attempt, g.now)
+    current = view.questions[number - 1]
+    sent = current.submissions
+    # Once nothing more can be typed, the last try is what there is to see.
+    wanted = request.args.get("sent", type=int) or (sent and not current.can_submit and sent[-1].id)
+    looked_at = next((each for each in sent if each.id == wanted), None)
+    marked = looked_at or next((each for each in reversed(sent) if each.version == current.version), None)
+    answers = typed if typed is not None else looked_at.answers if looked_at else current.answers
+    form = QuestionForm(
+        looked_at.variant if looked_at else current.variant,
+        answers,
+        marked.result if marked else None,
+        marked=marked.answers if marked else None,
+        readonly=bool(looked_at) or not current.can_submit,
+    )
+    return render_template(
+        "study/question.html",
+        attempt=view,
+        current=current,
+        marked=marked,
+        form=form,
+        notice=notice,
+        nonce=secrets.token_urlsafe(12),
+        **_clock(attempt),
+    )
+
+
+def _go_to(attempt: Attempt, number: int) -> ResponseReturnValue:
+    """A question, or the summary for any other number."""
+    if 1 <= number <= len(attempt.questions):
+        return redirect(url_for(".question", attempt_id=attempt.id, number=number), 303)
+    return redirect(url_for(".summary", attempt_id=attempt.id), 303)
+
+
+def _clock(attempt: Attempt) -> dict[str, Any]:
+    """The seconds left, by the server's clock: None with no deadline, and 0 once the attempt has ended."""
+    if not rules.is_open(attempt, g.now):
+        return {"seconds": 0}
+    deadline = rules.deadline(attempt)
+    return {"seconds": deadline and (deadline - g.now).total_seconds()}
+
+
+def _own_attempt(attempt_id: int) -> Attempt:
+    access.signed_in_person()
+    attempt = attempts.find(g.db, attempt_id)
+    member = access.require(attempt.problem_set.course_id, Role.STUDENT, attempt.problem_set.id)
+    if member is None or member.id != attempt.student.id:
+        raise NotFound(_("There is no such page, or it is not open to you."))
+    return attempt

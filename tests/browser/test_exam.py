@@ -1,0 +1,55 @@
+"""Sitting an exam on a phone with a poor connection."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.coursework import SUM, TRACE, Classroom
+
+PHONE = {"width": 360, "height": 740}
+
+
+@pytest.fixture
+def room(make):
+    return Classroom(make)
+
+
+def test_typed_work_outlives_a_dropped_network_and_counts_when_time_runs_out(room, make, clock, open_page):
+    exam = room.exam(SUM)
+    attempt = room.start(exam)
+    page = open_page(attempt.student, viewport=PHONE)
+    page.clock.install()
+    page.goto(f"/attempts/{attempt.id}/questions/1")
+
+    page.context.set_offline(True)
+    page.get_by_role("textbox").fill("32")
+    expect(page.locator("#saved")).to_have_text("Not saved yet. Trying again.")
+    page.context.set_offline(False)
+    page.clock.fast_forward("00:04")
+    expect(page.locator("#saved")).to_have_text("Saved")
+
+    room.extend(attempt, extra_minutes=30)
+    page.clock.fast_forward("00:31")
+    expect(page.get_by_role("timer")).to_contain_text("89:")
+
+    clock.advance(minutes=91)
+    page.clock.fast_forward("01:31:00")
+    expect(page.get_by_role("status")).to_contain_text("your answers are recorded")
+    assert room.points(attempt) == 2
+
+
+def test_a_students_pages_are_accessible_and_fit_a_phone(room, make, open_page, check_accessibility):
+    room.set(TRACE, SUM)
+    page = open_page(make.student(room.course), viewport=PHONE)
+    page.goto("/courses")
+
+    for role, name in [
+        ("link", "Neural networks"),
+        ("link", "Quiz"),
+        ("button", "Start"),
+        ("button", "Overview"),
+    ]:
+        check_accessibility(page)
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+        with page.expect_navigation():
+            page.get_by_role(role, name=name, exact=True).click()
+    check_accessibility(page)
