@@ -18,7 +18,7 @@ from gunicorn.arbiter import Arbiter
 from grader.errors import Refusal
 from grader.records import accounts
 from grader.records.database import POOL_SIZE, open_session
-from grader.web import addresses
+from grader.web import addresses, logs
 from grader.web.app import create_app
 
 GRACE_SECONDS = 30
@@ -64,6 +64,7 @@ class Supervisor(Arbiter):  # type: ignore[misc]
 
 
 def run(host: str, port: int, workers: int) -> None:
+    logs.to_standard_error()
     app = create_app()
     listener = _listen(host, port)
     _announce(app, *listener.getsockname()[:2])
@@ -73,7 +74,7 @@ def run(host: str, port: int, workers: int) -> None:
         app,
         bind=f"fd://{listener.detach()}",
         workers=workers,
-        worker_class="gthread",
+        worker_class="grader.cli.connections.Worker",
         threads=POOL_SIZE,
         preload_app=True,
         graceful_timeout=GRACE_SECONDS,

@@ -1,14 +1,137 @@
-"""Consistent copies of the database, taken while it is in use."""
+"""Backing up, restoring, and moving to PostgreSQL. A backup is one SQLite file, whatever it is a copy of."""
 
 from __future__ import annotations
 
-import os
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 import sqlalchemy as sa
 
+from grader.errors import Conflict, Refusal
+from grader.records import schema
+from grader.records.database import SQLITE_FILE, connect, copy_sqlite, sqlite_connection, sqlite_engine
+from grader.records.models import all_tables
+from grader.settings import Settings
 
-def copy_sqlite(engine: sa.Engine, target: Path) -> None:
-    os.close(os.open(target, os.O_CREAT | os.O_EXCL, 0o600))
-    with engine.connect() as connection:
-        connection.exec_driver_sql("VACUUM INTO ?", (str(target),))
+_ROWS_AT_ONCE = 1000
+# Made by merely starting a server, so they do not show that anyone has used the database.
+_FROM_FIRST_START = {"secrets", "links", "lti_keys", "tallies"}
+
+
+def back_up(settings: Settings, target: Path | None = None) -> Path:
+    """Copy one moment's state, while writers go on. By default it goes into the data folder."""
+    if target is None or target.is_dir():
+        name = f"grader-{datetime.now(UTC):%Y%m%d-%H%M%S}.sqlite3"
+        target = (target or settings.data_dir / "backups") / name
+    if target.exists():
+        raise Conflict(f"{target} exists already. Choose another name.")
+    with _existing(settings) as engine:
+        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if engine.dialect.name == "sqlite":
+            copy_sqlite(engine, target)
+            return target
+        with engine.connect().execution_options(isolation_level="REPEATABLE READ") as source:
+            if not schema.is_current(source):
+                raise Refusal("The database is not at this program's version. Back it up with pg_dump.")
+            with _scratch(target.parent) as copy:
+                _copy(source, copy, replace=False)
+                copy_sqlite(copy, target)
+    return target
+
+
+def restore(settings: Settings, backup: Path, replace: bool = False) -> int:
+    """Fill the database from a backup of this version or an earlier one. Gives the number of rows."""
+    settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with _scratch(settings.data_dir, backup) as copy, copy.connect() as source, _opened(settings) as target:
+        return _copy(source, target, replace)
+
+
+def move_to_postgresql(settings: Settings) -> int:
+    """Copy the SQLite database of the data folder, which stays as it is. Gives the number of rows."""
+    on_sqlite = settings.model_copy(update={"database_url": None})
+    with _existing(on_sqlite) as engine:
+        schema.migrate(engine)
+        engine.dispose()
+        with engine.connect() as source:
+            # A server that went on writing here would lose that work once it was switched over.
+            if not sqlite_connection(source).shut_others_out():
+                raise Conflict("The SQLite database is in use. Stop the server first.")
+            with _opened(settings) as target:
+                return _copy(source, target, replace=False)
+
+
+@contextmanager
+def _opened(settings: Settings) -> Iterator[sa.Engine]:
+    engine = schema.open_database(settings)
+    try:
+        yield engine
+    finally:
+        engine.dispose()
+
+
+@contextmanager
+def _existing(settings: Settings) -> Iterator[sa.Engine]:
+    if not settings.database_url and not (settings.data_dir / SQLITE_FILE).exists():
+        raise Refusal(f"There is no database in {settings.data_dir.resolve()}. Is GRADER_DATA_DIR set?")
+    engine = connect(settings)
+    try:
+        yield engine
+    finally:
+        engine.dispose()
+
+
+@contextmanager
+def _scratch(beside: Path, backup: Path | None = None) -> Iterator[sa.Engine]:
+    """A database of this version that lasts for the block: an empty one, or a copy of a backup."""
+    with tempfile.TemporaryDirectory(dir=beside) as folder:
+        engine = sqlite_engine(Path(folder, SQLITE_FILE))
+        try:
+            if backup:
+                _check(backup, engine)
+            schema.migrate(engine)
+            engine.dispose()
+            yield engine
+        finally:
+            engine.dispose()
+
+
+def _check(backup: Path, copy: sa.Engine) -> None:
+    # A data folder that was copied whole keeps its latest commits in this second file.
+    for suffix in ("", "-wal"):
+        if Path(f"{backup}{suffix}").exists():
+            shutil.copyfile(f"{backup}{suffix}", f"{copy.url.database}{suffix}")
+    try:
+        with copy.connect() as connection:
+            if connection.exec_driver_sql("PRAGMA quick_check").scalar() == "ok" and schema.revisions(
+                connection
+            ):
+                return
+    except (sa.exc.DatabaseError, sqlite3.DatabaseError):
+        pass
+    raise Refusal(f"{backup} is damaged, or is not a backup made by `grader backup`.")
+
+
+def _copy(source: sa.Connection, target: sa.Engine, replace: bool) -> int:
+    """All rows, in one transaction, so that a failure leaves the target as it was."""
+    tables, count = all_tables().sorted_tables, 0
+    with target.begin() as connection:
+        for table in reversed(tables):
+            if connection.execute(table.delete()).rowcount and not (
+                replace or table.name in _FROM_FIRST_START
+            ):
+                raise Conflict(f"The database {schema.describe(target)} already holds data.")
+        for table in tables:
+            query = table.select().order_by(*table.primary_key).execution_options(yield_per=_ROWS_AT_ONCE)
+            for rows in source.execute(query).mappings().partitions():
+                connection.execute(table.insert(), [dict(row) for row in rows])
+                count += len(rows)
+            if target.dialect.name == "postgresql" and (key := table.autoincrement_column) is not None:
+                # Rows that bring their own ids do not advance the sequence.
+                sequence = sa.func.pg_get_serial_sequence(table.name, key.name)
+                connection.execute(sa.select(sa.func.setval(sequence, sa.func.max(key))))
+    return count

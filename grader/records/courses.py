@@ -14,7 +14,8 @@ from grader.records import codes, people
 from grader.records.models.people import Course, Membership, Person, Role
 from grader.records.names import one_line
 
-CODE_LENGTH = 8
+# 59 bits. A right code always works, whoever else is guessing, so its length is what protects it.
+CODE_LENGTH = 12
 
 
 @cache

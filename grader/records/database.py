@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import os
 import sqlite3
+import tempfile
 from pathlib import Path
 from typing import Any, cast
 
@@ -42,7 +42,7 @@ def connect(settings: Settings) -> sa.Engine:
         path = settings.data_dir.resolve() / SQLITE_FILE
         if not path.exists():
             # SQLite gives its journal files the mode of this one.
-            os.close(os.open(path, os.O_CREAT, 0o600))
+            path.touch(mode=0o600)
     except OSError as error:
         raise Refusal(f"The data folder {settings.data_dir} cannot be used: {error.strerror}.") from None
     return sqlite_engine(path)
@@ -63,6 +63,20 @@ def _postgresql_engine(address: str) -> sa.Engine:
         raise Refusal("PostgreSQL needs its driver: pip install 'mlp-grader[postgres]'.") from None
     except (sa.exc.ArgumentError, ValueError):
         raise Refusal("The database address must look like postgresql://user:password@host/name.") from None
+
+
+def reason_for(error: Exception) -> str:
+    """The driver's first line. Its later ones may quote a row."""
+    return str(getattr(error, "orig", error)).partition("\n")[0]
+
+
+def copy_sqlite(engine: sa.Engine, target: Path) -> None:
+    """A consistent copy, readable by its owner alone. It has its name only once it is whole."""
+    with tempfile.TemporaryDirectory(dir=target.parent) as folder, engine.connect() as connection:
+        unfinished = Path(folder, target.name)
+        unfinished.touch(mode=0o600)
+        connection.exec_driver_sql("VACUUM INTO ?", (str(unfinished.resolve()),))
+        unfinished.rename(target)
 
 
 def open_session(engine: sa.Engine) -> Session:

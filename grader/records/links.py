@@ -8,18 +8,23 @@ from __future__ import annotations
 
 import hmac
 import secrets
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from grader.records import codes
+from grader.errors import NotFound
+from grader.language import _
+from grader.records import codes, throttle
 from grader.records.models.people import Link, Purpose
 from grader.records.secret import digest, shared_secret
 
 # 79 bits: far beyond guessing, and still short enough to type from a slip.
 CODE_LENGTH = 16
+
+WRONG_CODES = throttle.Limit("wrong codes from one address", 60, timedelta(minutes=10))
+NO_LONGER_WORKS = _("This link or code is mistyped, or no longer works. Check it, or ask for a new one.")
 
 
 class Mint:
@@ -50,5 +55,21 @@ def live(now: datetime) -> sa.Select[Link]:
     return sa.select(Link).where(Link.expires_at.is_(None) | (Link.expires_at > now))
 
 
-def find(db: Session, code: str, now: datetime) -> Link | None:
-    return db.scalar(live(now).where(Link.digest == digest(codes.tidy(code))))
+def follow(db: Session, code: str, address: str, now: datetime) -> Link:
+    """A right code is never throttled: a class shares its address with whoever is guessing."""
+    link = db.scalar(live(now).where(Link.digest == digest(codes.tidy(code))))
+    if link is None:
+        throttle.spend(db, {WRONG_CODES: address}, now)
+        raise NotFound(NO_LONGER_WORKS, "code")
+    return link
+
+
+def use_up(db: Session, link: Link) -> None:
+    """Of two people who use a link at once, one is refused. The caller commits."""
+    if not db.scalar(sa.delete(Link).where(Link.digest == link.digest).returning(Link.id)):
+        raise NotFound(NO_LONGER_WORKS)
+
+
+def revoke(db: Session, person_id: int, purpose: Purpose) -> None:
+    """The caller commits."""
+    db.execute(sa.delete(Link).where(Link.person_id == person_id, Link.purpose == purpose))

@@ -28,3 +28,8 @@ def email_address(typed: str, field: str = "email", required: bool = True) -> st
     if address and not _EMAIL.fullmatch(address):
         raise Refusal(_("Type an email address such as name@example.edu."), field)
     return address
+
+
+def student_number(typed: str) -> str:
+    """An id as a roster would hold it, even if it was typed in Bengali digits."""
+    return "".join(str(unicodedata.decimal(letter, letter)) for letter in one_line(typed, "student_id"))

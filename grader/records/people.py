@@ -7,8 +7,11 @@ from datetime import datetime
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from grader.errors import NotFound
-from grader.records.models.people import Course, Membership, Person, Role
+from grader.errors import Conflict, NotFound, Refusal
+from grader.records.database import lock
+from grader.records.models.people import Course, Link, Membership, Person, Role
+
+STAFF_ROLES = (Role.ASSISTANT, Role.INSTRUCTOR)
 
 _MEMBERSHIP = sa.select(Membership).where(
     Membership.person_id == sa.bindparam("person"), Membership.course_id == sa.bindparam("course")
@@ -17,6 +20,18 @@ _MEMBERSHIP = sa.select(Membership).where(
 
 def membership(db: Session, person: Person, course_id: int) -> Membership | None:
     return db.scalar(_MEMBERSHIP, {"person": person.id, "course": course_id})
+
+
+def member(db: Session, course_id: int, membership_id: int) -> Membership:
+    found = db.get(Membership, membership_id)
+    if found is None or found.course_id != course_id:
+        raise NotFound("There is no such person in this course.")
+    return found
+
+
+def staff(course_id: int) -> sa.Select[Membership]:
+    present = (Membership.course_id == course_id, Membership.role != Role.STUDENT, ~Membership.withdrawn)
+    return sa.select(Membership).where(*present).order_by(Membership.id)
 
 
 def student(db: Session, course_id: int, student_id: str) -> Membership:
@@ -59,3 +74,32 @@ def add_member(
     db.add(member)
     db.flush()
     return member
+
+
+def set_withdrawn(db: Session, member: Membership, withdrawn: bool) -> None:
+    """Close the course to a student or a member of staff, or open it again. Their work stays."""
+    if withdrawn:
+        _step_down(db, member)
+    member.withdrawn = withdrawn
+    db.commit()
+
+
+def set_role(db: Session, member: Membership, role: Role) -> None:
+    # A student's link, which staff have seen, must never come to open a staff role.
+    if member.role not in STAFF_ROLES or role not in STAFF_ROLES:
+        raise Refusal("Only staff can change role, between instructor and assistant.", "role")
+    if role != Role.INSTRUCTOR:
+        _step_down(db, member)
+    member.role = role
+    db.commit()
+
+
+def _step_down(db: Session, member: Membership) -> None:
+    if member.role != Role.INSTRUCTOR or member.withdrawn:
+        return
+    lock(db, member.course)
+    others = staff(member.course_id).where(Membership.role == Role.INSTRUCTOR, Membership.id != member.id)
+    if db.scalar(others.limit(1)) is None:
+        raise Conflict("A course needs an instructor. Invite another one first.")
+    # Otherwise they could come back through an invitation that they made, or saw, beforehand.
+    db.execute(sa.delete(Link).where(Link.course_id == member.course_id, Link.role.is_not(None)))

@@ -13,8 +13,7 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
 from grader.errors import Refusal
-from grader.records import backups
-from grader.records.database import connect, sqlite_connection
+from grader.records.database import connect, copy_sqlite, reason_for, sqlite_connection
 from grader.settings import Settings
 
 _PACKAGE = Path(__file__).parents[1]
@@ -30,8 +29,7 @@ def open_database(settings: Settings) -> sa.Engine:
     try:
         migrate(engine)
     except (sa.exc.DBAPIError, sqlite3.Error) as error:
-        reason = str(getattr(error, "orig", error)).partition("\n")[0]
-        raise Refusal(f"The database {describe(engine)} cannot be opened: {reason}.") from None
+        raise Refusal(f"The database {describe(engine)} cannot be opened: {reason_for(error)}.") from None
     finally:
         # No connection may cross a fork, or keep the settings that migrating gave it.
         engine.dispose()
@@ -61,9 +59,7 @@ def migrate(engine: sa.Engine) -> None:
             return
         if on_sqlite and revisions(connection):
             folder = Path(str(engine.url.database)).parent
-            backups.copy_sqlite(
-                engine, folder / f"before-upgrade-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.sqlite3"
-            )
+            copy_sqlite(engine, folder / f"before-upgrade-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.sqlite3")
         config.attributes["connection"] = connection
         command.upgrade(config, "heads")
         connection.commit()

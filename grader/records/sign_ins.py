@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 from datetime import datetime, timedelta
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
@@ -55,8 +56,17 @@ def renew(db: Session, sign_in: SignIn, now: datetime) -> bool:
     return True
 
 
-def end(db: Session, sign_in: SignIn) -> None:
-    db.execute(sa.delete(SignIn).where(SignIn.digest == sign_in.digest))
+def keep_notices(db: Session, sign_in: SignIn, notices: list[Any]) -> None:
+    if notices != sign_in.notices:
+        key = sign_in.digest
+        # Whatever a refused request left uncommitted must not be committed with this.
+        db.rollback()
+        db.execute(sa.update(SignIn).where(SignIn.digest == key).values(notices=notices))
+        db.commit()
+
+
+def end(db: Session, token: str) -> None:
+    db.execute(sa.delete(SignIn).where(SignIn.digest == digest(token)))
     db.commit()
 
 

@@ -94,6 +94,21 @@ class Connection(sqlite3.Connection):
         finally:
             self._line.leave()
 
+    def empty_write_ahead_log(self) -> None:
+        """Drop the log's old copies of erased rows, unless a long read still needs them."""
+        self.executescript("PRAGMA busy_timeout=200; PRAGMA wal_checkpoint(TRUNCATE)")
+        self.executescript(f"PRAGMA busy_timeout={PATIENCE_SECONDS * 1000}")
+
+    def shut_others_out(self) -> bool:
+        """Keep the file from all other connections until this one closes. False if one has it open."""
+        try:
+            self.executescript(
+                "PRAGMA busy_timeout=0; PRAGMA locking_mode=EXCLUSIVE; BEGIN IMMEDIATE; COMMIT"
+            )
+        except sqlite3.OperationalError:
+            return False
+        return True
+
     def begin_write(self) -> None:
         if not self._writing:
             self._line.enter()

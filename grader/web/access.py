@@ -103,7 +103,7 @@ def visitor_id(create: bool = False) -> str | None:
 
 def sign_in(person: Person, course_id: int | None = None, problem_set_id: int | None = None) -> None:
     """Sign this browser in, in place of whoever was. With a course, for that course or set alone."""
-    if previous := current_sign_in():
+    if previous := request.cookies.get(COOKIE):
         sign_ins.end(g.db, previous)
     token = sign_ins.begin(g.db, person.id, g.now, course_id, problem_set_id)
     g.person, g.sign_in = person, sign_ins.find(g.db, token, g.now, framed=False)
@@ -111,11 +111,12 @@ def sign_in(person: Person, course_id: int | None = None, problem_set_id: int | 
 
 
 def sign_out() -> None:
-    if found := current_sign_in():
-        sign_ins.end(g.db, found)
+    if token := addresses.framed_token() or request.cookies.get(COOKIE):
+        sign_ins.end(g.db, token)
     g.person = g.sign_in = None
-    session.clear()
-    _send_cookie("")
+    session.pop("visitor", None)
+    if not addresses.framed_token():
+        _send_cookie("")
 
 
 def framed_url(member: Membership, path: str, problem_set_id: int | None = None) -> str:

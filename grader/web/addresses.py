@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from ipaddress import ip_address
+from ipaddress import ip_address, ip_network
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import current_app, request
@@ -18,7 +18,7 @@ _FRAMED_PATH = re.compile(rf"{FRAMED}([\w-]+)(?=/)", re.ASCII)
 _LOOPBACK_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
 
 
-class Arrival:
+class Corrected:
     """Corrects the WSGI environment before Flask reads it."""
 
     def __init__(self, app: WSGIApplication, settings: Settings) -> None:
@@ -53,6 +53,12 @@ def _client(environ: WSGIEnvironment, proxies: Networks) -> str:
 
 def is_api() -> bool:
     return request.path.startswith("/api/")
+
+
+def sender() -> str:
+    """The address by which limits count. One IPv6 subscriber holds a whole /64."""
+    address = (request.remote_addr or "").removeprefix("::ffff:")
+    return str(ip_network(f"{address.partition('%')[0]}/64", strict=False)) if ":" in address else address
 
 
 def framed_token() -> str | None:

@@ -20,7 +20,19 @@ from grader.records.models.base import LARGEST_ID
 from grader.records.schema import open_database
 from grader.records.secret import shared_secret
 from grader.settings import Settings, load_settings
-from grader.web import access, addresses, api, assets, failures, localisation, pages, security
+from grader.web import (
+    access,
+    addresses,
+    api,
+    assets,
+    failures,
+    frames,
+    limits,
+    localisation,
+    logs,
+    pages,
+    security,
+)
 
 
 class Application(APIFlask):
@@ -74,7 +86,9 @@ def create_app(
         PERMANENT_SESSION_LIFETIME=timedelta(days=365),
     )
     app.url_map.converters["int"] = IdConverter
-    app.wsgi_app = addresses.Arrival(app.wsgi_app, settings)  # type: ignore[method-assign]
+    app.wsgi_app = addresses.Corrected(app.wsgi_app, settings)  # type: ignore[method-assign]
+
+    logs.install(app)
 
     @app.before_request
     def begin() -> None:
@@ -86,10 +100,13 @@ def create_app(
             g.db.close()
 
     app.context_processor(lambda: {"person": access.current_person()})
-    for part in (assets, security, failures, localisation, api):
+    for part in (assets, frames, security, api, limits, failures, localisation):
         part.install(app)
     for blueprint in _blueprints(pages):
         app.register_blueprint(blueprint)
+    for blueprint in app.blueprints.values():
+        # APIFlask looks for this on any blueprint that has a hook.
+        vars(blueprint).setdefault("enable_openapi", False)
     for blueprint in _blueprints(api):
         app.register_blueprint(blueprint, name=f"api_{blueprint.name}", url_prefix=addresses.API)
     return app

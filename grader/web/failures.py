@@ -11,11 +11,12 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, Unauthorized
 
 from grader.errors import Conflict, Forbidden, NotFound, Refusal
 from grader.language import Text, _, verbatim
-from grader.records.database import UNAVAILABLE
-from grader.web import addresses
+from grader.records.database import UNAVAILABLE, reason_for
+from grader.records.throttle import TooOften
+from grader.web import addresses, kept
 from grader.web.localisation import page_language
 
-_STATUSES = ((NotFound, 404), (Forbidden, 403), (Conflict, 409))
+_STATUSES = ((NotFound, 404), (Forbidden, 403), (Conflict, 409), (TooOften, 429))
 
 
 def install(app: Flask) -> None:
@@ -32,6 +33,12 @@ def status_of(refusal: Refusal) -> int:
     return next((status for kind, status in _STATUSES if isinstance(refusal, kind)), 422)
 
 
+def form_again(template: str, refusal: Refusal, **context: Any) -> ResponseReturnValue:
+    """A form's page once more, with the refusal to show beside its field."""
+    g.db.rollback()
+    return render_template(template, refusal=refusal, **context), status_of(refusal)
+
+
 def _wants_json() -> bool:
     return addresses.is_api() or request.is_json or request.accept_mimetypes.best == "application/json"
 
@@ -44,11 +51,16 @@ def _reply(
         g.db.rollback()
     if _wants_json():
         return jsonify(message=message.in_language(page_language()), **more), status, headers or {}
+    # These say nothing against the form itself, so it is worth sending again.
+    if status in (401, 429, 500, 503) and (form := kept.this_form()):
+        page = render_template("account/resend.html", kept=form, message=message, final=status == 401)
+        return page, status, headers or {}
     return render_template("error.html", status=status, message=message), status, headers or {}
 
 
 def _refused(refusal: Refusal) -> ResponseReturnValue:
-    return _reply(status_of(refusal), refusal.message, field=refusal.field)
+    headers = {"Retry-After": str(refusal.seconds)} if isinstance(refusal, TooOften) else {}
+    return _reply(status_of(refusal), refusal.message, headers, field=refusal.field)
 
 
 def _invalid(error: HTTPError) -> ResponseReturnValue:
@@ -63,9 +75,13 @@ def _not_signed_in(error: Unauthorized) -> ResponseReturnValue:
     if addresses.is_api():
         message = verbatim("Send a valid API token, as Authorization: Bearer TOKEN.")
         return _reply(401, message, {"WWW-Authenticate": "Bearer"})
+    if addresses.framed_token():
+        return _reply(401, _("You are signed out. Open this again from your course's own site."))
     if _wants_json():
         return _reply(401, _("You are signed out. Sign in again to go on."))
-    return redirect(url_for("account.sign_in", next=request.full_path.rstrip("?")))
+    if form := kept.this_form():
+        return render_template("account/sign_in.html", kept=form, next=form.address), 401
+    return redirect(url_for("account.sign_in", next=kept.this_address() if request.method == "GET" else None))
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:
@@ -76,7 +92,7 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
 
 
 def _unavailable(error: Exception) -> ResponseReturnValue:
-    current_app.logger.error("The database is unavailable: %s", getattr(error, "orig", error))
+    current_app.logger.error("The database is unavailable: %s", reason_for(error))
     g.person = g.sign_in = None
     message = _("The database cannot be reached, so nothing was saved. Please try again in a moment.")
     return _reply(503, message, {"Retry-After": "5"})

@@ -132,6 +132,7 @@ def upgrade() -> None:
         sa.Column("course_id", sa.Integer(), nullable=True),
         sa.Column("problem_set_id", sa.Integer(), nullable=True),
         sa.Column("framed", sa.Boolean(), nullable=False),
+        sa.Column("notices", sa.JSON(), nullable=False),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["course_id"], ["courses.id"], name=op.f("fk_sign_ins_course_id"), ondelete="CASCADE"

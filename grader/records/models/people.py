@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -149,6 +150,8 @@ class SignIn(Base):
     problem_set_id: Mapped[int | None]
     # Carried in the address, for a frame that gets no cookies.
     framed: Mapped[bool]
+    # Messages for the next page in such a frame.
+    notices: Mapped[list[Any]] = mapped_column(default=list)
     expires_at: Mapped[datetime] = mapped_column(index=True)
 
     person: Mapped[Person] = relationship(lazy="joined", innerjoin=True)

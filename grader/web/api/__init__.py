@@ -93,6 +93,7 @@ def _add_what_all_share(spec: Any) -> Any:
     spec["components"].setdefault("schemas", {})["Error"] = _ERROR
     content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
     refusal = {"description": "Refused. `message` says why, and `field` names the input.", "content": content}
+    spec["paths"] = {name: path for name, path in spec["paths"].items() if name.startswith(addresses.API)}
     for path in spec["paths"].values():
         for operation in path.values():
             operation["responses"]["4XX"] = refusal

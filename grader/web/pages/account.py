@@ -1,16 +1,164 @@
-"""Signing in and out, and a person's own account."""
+"""Signing in and out, joining a course by its code, and a person's own account."""
 
 from __future__ import annotations
 
-from flask import Blueprint, redirect
+import secrets
+from typing import Any
+
+from flask import Blueprint, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.web import access
+from grader.errors import Forbidden, Refusal
+from grader.language import _
+from grader.records import accounts, joining, links, people, student_links, tokens
+from grader.records.models.people import Membership, Person, Purpose, Role
+from grader.records.secret import digest
+from grader.web import access, addresses, arrival, kept
+from grader.web.failures import form_again
+from grader.web.localisation import notify
 
 blueprint = Blueprint("account", __name__)
+
+
+@blueprint.route("/sign-in", methods=["GET", "POST"])
+def sign_in() -> ResponseReturnValue:
+    arrival.refuse_in_frame()
+    if request.method == "POST":
+        try:
+            return _with_code() if "code" in request.form else _with_password()
+        except Refusal as refusal:
+            return form_again("account/sign_in.html", refusal, next=arrival.wanted(), kept=kept.carried())
+    return render_template(
+        "account/sign_in.html", next=arrival.wanted(), not_set_up=not accounts.has_administrator(g.db)
+    )
+
+
+def _with_password() -> ResponseReturnValue:
+    email, password = request.form.get("email", ""), request.form.get("password", "")
+    account = digest(email.strip().lower())[:16]
+    known_as, device = session.get("device", (None, None))
+    person = accounts.authenticate(
+        g.db, email, password, addresses.sender(), g.now, device if known_as == account else None
+    )
+    session["device"], session.permanent = (account, secrets.token_urlsafe(9)), True
+    return arrival.welcome(person)
+
+
+def _with_code() -> ResponseReturnValue:
+    # People paste the whole link as readily as they type its code.
+    code = request.form["code"].strip().rstrip("/").rpartition("/")[2]
+    link = links.follow(g.db, code, addresses.sender(), g.now)
+    if link.purpose != Purpose.STUDENT:
+        return redirect(url_for("links.follow", code=links.code_of(g.db, link)), 303)
+    member = student_links.bearer(g.db, link)
+    return arrival.welcome(member.person, member.course_id)
 
 
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
     access.sign_out()
-    return redirect("/", 303)
+    return redirect(f"{request.script_root}/", 303)
+
+
+@blueprint.route("/join", methods=["GET", "POST"])
+def join() -> ResponseReturnValue:
+    arrival.refuse_in_frame()
+    form, course = request.form, None
+    try:
+        if code := request.values.get("code"):
+            course = joining.course_with(g.db, code, addresses.sender(), g.now)
+            person = access.current_person()
+            if person and people.membership(g.db, person, course.id):
+                return redirect(arrival.home_of(person), 303)
+        if course is None or request.method != "POST":
+            return render_template("account/join.html", course=course)
+        name, student_id, email = (form.get(field, "") for field in ("name", "student_id", "email"))
+        member = joining.join(g.db, course, name, student_id, email, addresses.sender(), g.now)
+    except Refusal as refusal:
+        return form_again("account/join.html", refusal, course=course)
+    return arrival.welcome(member.person, course.id, url_for(".show", joined=1))
+
+
+@blueprint.get("/account")
+def show() -> ResponseReturnValue:
+    return render_template("account/account.html", **_account())
+
+
+@blueprint.post("/account")
+def update() -> ResponseReturnValue:
+    try:
+        accounts.update_account(g.db, _holder(), request.form.get("name", ""), request.form.get("email", ""))
+    except Refusal as refusal:
+        return form_again("account/account.html", refusal, form="details", **_account())
+    notify("Your details are saved.")
+    return redirect(url_for(".show"), 303)
+
+
+@blueprint.post("/account/password")
+def change_password() -> ResponseReturnValue:
+    person, form = _holder(), request.form
+    try:
+        accounts.change_password(
+            g.db, person, form.get("current_password", ""), form.get("password", ""), g.now
+        )
+    except Refusal as refusal:
+        return form_again("account/account.html", refusal, form="password", **_account())
+    access.sign_in(person)
+    notify("Your password is changed, and you are signed out everywhere else.")
+    return redirect(url_for(".show"), 303)
+
+
+@blueprint.post("/account/link")
+def reissue_link() -> ResponseReturnValue:
+    member = _student_with_link()
+    if member is None:
+        raise Forbidden(_("Your role does not allow this."))
+    student_links.reissue(g.db, member, g.now)
+    access.sign_in(member.person, member.course_id)
+    notify(_("This is your new link. The old one no longer works, and other devices are signed out."))
+    return redirect(url_for(".show"), 303)
+
+
+@blueprint.post("/account/tokens")
+def create_token() -> ResponseReturnValue:
+    try:
+        _row, token = tokens.create_token(g.db, _holder(), request.form.get("name", ""), g.now)
+    except Refusal as refusal:
+        return form_again("account/account.html", refusal, form="token", **_account())
+    # Not a redirect: the token would have to travel in a cookie.
+    return render_template("account/token.html", token=token), 201
+
+
+@blueprint.post("/account/tokens/<int:token_id>/revoke")
+def revoke_token(token_id: int) -> ResponseReturnValue:
+    tokens.revoke_token(g.db, _holder(), token_id)
+    notify("The token no longer works.")
+    return redirect(url_for(".show"), 303)
+
+
+def _holder() -> Person:
+    person = access.unconfined_person()
+    if not person.has_account:
+        raise Forbidden(_("Your role does not allow this."))
+    return person
+
+
+def _student_with_link() -> Membership | None:
+    """A link outlasts and outreaches a sign-in from an LMS, so such a sign-in is not shown one."""
+    person, found = access.signed_in_person(), access.current_sign_in()
+    if found is None or found.framed or found.problem_set_id or person.has_account:
+        return None
+    member = next((m for m in person.memberships if found.course_id in (None, m.course_id)), None)
+    return (
+        member
+        if member and member.role == Role.STUDENT and student_links.existing_code(g.db, member)
+        else None
+    )
+
+
+def _account() -> dict[str, Any]:
+    person = access.signed_in_person()
+    if person.has_account and access.confinement() is None:
+        return {"holder": True, "tokens": g.db.scalars(tokens.tokens_of(person)).all()}
+    member = _student_with_link()
+    return {"member": member, "code": member and student_links.existing_code(g.db, member)}

@@ -1,0 +1,37 @@
+from __future__ import annotations
+
+from datetime import UTC, datetime
+
+import click
+
+from grader.errors import Refusal
+
+
+@click.command(epilog="Example: grader recover ada@example.edu")
+@click.argument("email", required=False)
+def recover(email: str | None) -> None:
+    """Print a link that sets a new password for the account with that EMAIL.
+
+    With a single administrator, EMAIL can be left out.
+    """
+    from grader.cli.database import session
+    from grader.records import accounts
+    from grader.records.models.people import Person
+    from grader.settings import load_settings
+
+    now, address = datetime.now(UTC), load_settings().base_url or "http://127.0.0.1:8000"
+    with session() as db:
+        if code := accounts.first_start_code(db, now):
+            click.echo(f"There is no administrator yet. To become one, open\n  {address}/in/{code}")
+            return
+        administrators = db.scalars(accounts.with_accounts().where(Person.is_administrator)).all()
+        only = administrators[0] if len(administrators) == 1 else None
+        person = accounts.by_email(db, email.strip().lower()) if email else only
+        if person is None:
+            fault = f"No account has the email {email}." if email else "Say whose account to recover."
+            raise Refusal(
+                f"{fault} The administrators are: {', '.join(str(a.email) for a in administrators)}."
+            )
+        code = accounts.recovery_code(db, person, now)
+    click.echo(f"To set a new password for {person.email}, open this link within 24 hours. It works once:")
+    click.echo(f"  {address}/in/{code}\nIf the server is at another address, put that in front of /in/.")

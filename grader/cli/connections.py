@@ -1,0 +1,124 @@
+"""A gunicorn worker whose threads never wait for a slow or idle client.
+
+Gunicorn's own gives a thread to each new connection for five seconds, and to half a request for as long
+as the client likes, so a few browsers that connect ahead of time are enough to stall it. It also waits in
+its main loop for a client to hang up. Here all of that waiting is done by the poller.
+"""
+
+from __future__ import annotations
+
+import re
+import selectors
+import socket
+import struct
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from gunicorn.workers.gthread import TConn, ThreadWorker
+
+from grader.web.limits import VISITOR_BYTES
+
+REQUEST_SECONDS = 30
+GOODBYE_SECONDS = 2
+
+_LONGEST_HEAD = 64 * 1024
+_LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*(\d{1,18})\s")
+_STALL = struct.pack("ll", REQUEST_SECONDS, 0)
+
+
+def is_ready(received: bytes | bytearray) -> bool:
+    """Whether a thread can begin: the request is whole, or so large that the app must first allow it."""
+    end = received.find(b"\r\n\r\n", 0, _LONGEST_HEAD)
+    if end < 0:
+        return len(received) >= _LONGEST_HEAD
+    head, arrived = received[: end + 2].lower(), len(received) - end - 4
+    if b"\r\ntransfer-encoding:" in head:
+        return arrived > VISITOR_BYTES or received.endswith(b"0\r\n\r\n")
+    length = int(found[1]) if (found := _LENGTH.search(head)) else 0
+    return arrived >= length or length > VISITOR_BYTES
+
+
+class Worker(ThreadWorker):  # type: ignore[misc]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.waiting: dict[TConn, float] = {}
+
+    def enqueue_req(self, conn: TConn) -> None:
+        if not conn.initialized:
+            conn.init()
+            # Only a large upload or download still has a thread wait for the client, and not for ever.
+            for direction in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+                conn.sock.setsockopt(socket.SOL_SOCKET, direction, _STALL)
+        conn.received = bytearray(conn.parser.unreader.take_buffered())
+        self._gather(conn)
+
+    def handle_request(self, req: Any, conn: TConn) -> Any:
+        headers = dict(req.headers)
+        if "TRANSFER-ENCODING" in headers or int(headers.get("CONTENT-LENGTH", 0)) > VISITOR_BYTES:
+            # If the app refuses the body, gunicorn would read on in order to reuse the connection.
+            req.force_close()
+        return super().handle_request(req, conn)
+
+    def finish_request(self, conn: TConn, fs: Future[object]) -> None:
+        if not fs.cancelled() and not fs.exception() and fs.result():
+            super().finish_request(conn, fs)
+            return
+        try:
+            # Closing with unread data would reset the connection, and could cost the client our reply.
+            conn.sock.shutdown(socket.SHUT_WR)
+        except OSError:
+            self._drop(conn)
+        else:
+            self._wait(conn, GOODBYE_SECONDS, self._discard)
+
+    def murder_pending(self) -> None:
+        """Gunicorn calls this on each turn of its loop, also while it is stopping."""
+        now = time.monotonic()
+        for conn, deadline in list(self.waiting.items()):
+            # When connections run short, those that have waited longest make room.
+            crowded = self.nr_conns > 0.9 * self.worker_connections
+            idle = not conn.received and now > conn.since + 1
+            if crowded or now > deadline or (idle and not self.alive):
+                self._drop(conn)
+
+    def _gather(self, conn: TConn) -> None:
+        chunk = self._receive(conn)
+        conn.received += chunk or b""
+        if is_ready(conn.received):
+            self._stop_waiting(conn)
+            conn.parser.unreader.unread(bytes(conn.received))
+            super().enqueue_req(conn)
+        elif chunk == b"":
+            self._drop(conn)
+        elif conn not in self.waiting:
+            self._wait(conn, REQUEST_SECONDS, self._gather)
+
+    def _discard(self, conn: TConn) -> None:
+        if self._receive(conn) == b"":
+            self._drop(conn)
+
+    def _receive(self, conn: TConn) -> bytes | None:
+        """What has arrived: None if nothing has yet, and no bytes if the client has gone."""
+        try:
+            chunk: bytes = conn.sock.recv(_LONGEST_HEAD, socket.MSG_DONTWAIT)
+        except BlockingIOError:
+            return None
+        except OSError:
+            return b""
+        return chunk
+
+    def _wait(self, conn: TConn, seconds: float, on_data: Callable[[TConn], None]) -> None:
+        conn.since = time.monotonic()
+        self.waiting[conn] = conn.since + seconds
+        self.poller.register(conn.sock, selectors.EVENT_READ, lambda _: on_data(conn))
+
+    def _stop_waiting(self, conn: TConn) -> None:
+        if self.waiting.pop(conn, None):
+            self.poller.unregister(conn.sock)
+
+    def _drop(self, conn: TConn) -> None:
+        self._stop_waiting(conn)
+        self.nr_conns -= 1
+        conn.close()

@@ -1,0 +1,42 @@
+"""Choosing and checking passwords."""
+
+from __future__ import annotations
+
+import unicodedata
+from contextlib import suppress
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import InvalidHashError, VerificationError
+
+from grader.errors import Refusal
+
+SHORTEST_PASSWORD = 10
+LONGEST_PASSWORD = 200
+
+_HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+
+
+def hashed(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        raise Refusal(
+            f"Choose a password of {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.", "password"
+        )
+    return _HASHER.hash(_normalised(password))
+
+
+def matches(stored: str | None, password: str) -> bool:
+    """With nothing stored it takes just as long, so that the delay does not tell who has an account."""
+    with suppress(VerificationError, InvalidHashError):
+        return _HASHER.verify(stored or _decoy(), _normalised(password)) and bool(stored)
+    return False
+
+
+def _normalised(password: str) -> str:
+    # Keyboards differ in whether they send a letter such as য় as one code point or as two.
+    return unicodedata.normalize("NFKC", password)
+
+
+@cache
+def _decoy() -> str:
+    return _HASHER.hash("")

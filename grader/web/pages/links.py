@@ -1,0 +1,97 @@
+"""Following a link, and handing students theirs."""
+
+from __future__ import annotations
+
+from flask import Blueprint, Response, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.errors import Refusal
+from grader.files import tables
+from grader.records import accounts, invitations, links, people, student_links
+from grader.records.models.people import Link, Membership, Person, Purpose, Role
+from grader.web import access, addresses, arrival
+from grader.web.failures import form_again
+from grader.web.localisation import notify
+
+blueprint = Blueprint("links", __name__)
+
+
+@blueprint.route("/in/<code>", methods=["GET", "POST"])
+def follow(code: str) -> ResponseReturnValue:
+    """Opening a link changes nothing, since mail scanners open links too. Its button does."""
+    arrival.refuse_in_frame()
+    try:
+        link = links.follow(g.db, code, addresses.sender(), g.now)
+    except Refusal as refusal:
+        return form_again("account/sign_in.html", refusal)
+    if link.purpose == Purpose.STUDENT:
+        return _student(student_links.bearer(g.db, link))
+    if request.method != "POST":
+        return render_template("account/link.html", link=link, holder=_holder())
+    try:
+        return _use(link)
+    except Refusal as refusal:
+        g.db.rollback()
+        return form_again(
+            "account/link.html", refusal, link=links.follow(g.db, code, "", g.now), holder=_holder()
+        )
+
+
+def _student(member: Membership) -> ResponseReturnValue:
+    if request.method == "POST":
+        return arrival.welcome(member.person, member.course_id)
+    current = access.current_sign_in()
+    if current and current.person_id == member.person_id and current.problem_set_id is None:
+        return redirect(arrival.wanted() or arrival.home_of(member.person), 303)
+    return render_template("account/student_link.html", member=member)
+
+
+def _use(link: Link) -> ResponseReturnValue:
+    name, email, password = (request.form.get(field, "") for field in ("name", "email", "password"))
+    if link.purpose == Purpose.RECOVERY:
+        person = accounts.recover(g.db, link, password)
+        notify("Your password is changed, and you are signed out everywhere else.")
+    elif link.purpose == Purpose.FIRST_START:
+        person = accounts.new_account(g.db, name, email, password, g.now)
+        accounts.set_up(g.db, link, person)
+    else:
+        person = _holder() or accounts.new_account(g.db, name, email, password, g.now)
+        invitations.accept(g.db, link, person, g.now)
+    return arrival.welcome(person)
+
+
+def _holder() -> Person | None:
+    """Whoever is signed in to an account here."""
+    person = access.current_person()
+    return person if person and person.has_account and access.confinement() is None else None
+
+
+@blueprint.get("/teach/courses/<int:course_id>/sign-in-links.csv")
+def mail_merge(course_id: int) -> Response:
+    access.course_for(course_id, Role.INSTRUCTOR)
+    members = g.db.scalars(people.students(course_id).order_by(Membership.student_id)).all()
+    rows = [
+        [member.student_id, member.name, member.email, url_for(".follow", code=code, _external=True), code]
+        for member, code in zip(members, student_links.codes_for(g.db, members, g.now), strict=True)
+    ]
+    return Response(
+        tables.csv_chunks([["student_id", "name", "email", "link", "code"], *rows]),
+        content_type=tables.CSV_TYPE,
+        headers={"Content-Disposition": "attachment; filename=sign-in-links.csv"},
+    )
+
+
+@blueprint.get("/teach/courses/<int:course_id>/slips")
+def slips(course_id: int) -> str:
+    course = access.course_for(course_id, Role.INSTRUCTOR)
+    members = g.db.scalars(people.students(course_id).order_by(Membership.section, Membership.name)).all()
+    if wanted := request.args.get("member", type=int):
+        members = [member for member in members if member.id == wanted]
+    codes = student_links.codes_for(g.db, members, g.now)
+    return render_template(
+        "account/slips.html",
+        course=course,
+        slips=zip(members, codes, strict=True),
+        count=len(members),
+        address=url_for("account.sign_in", _external=True),
+    )
