@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 IMPRECISE_CREDIT = 0.5
 FEWEST_DECIMALS = 2
 
-FOLLOWS = _("This follows rightly from your earlier answer, so that error is not counted again.")
+FOLLOWS = _("The earlier error is not counted again.")
 WRONG = _("This is not right. Work the step again, one entry at a time.")
 WRONG_CHOICE = _("This is not right.")
 UNEARNED = _("This rests on an earlier answer that shows no working, so it earns no credit.")

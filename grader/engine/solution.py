@@ -10,7 +10,7 @@ import numpy as np
 from grader.engine.content import Block, Formulas, Line, Values, WorkedStep
 from grader.engine.kinds import AnyThatWorks, Choice, Shape
 from grader.engine.numerals import fixed, plain, typeset
-from grader.engine.steps import Step, bare, call
+from grader.engine.steps import Step, call
 from grader.engine.terms import as_term, as_terms
 from grader.language import Text, _, verbatim
 
@@ -128,5 +128,5 @@ def _outcome(step: Step, value: Any, decimals: int) -> Block:
     caption: Text | None = _("One answer that works:") if isinstance(step.kind, AnyThatWorks) else None
     symbol = step.symbol if isinstance(step.symbol, str) else ""
     return Values(
-        {symbol: np.asarray(bare(value)).tolist()}, caption, decimals if step.kind.rounded else None
+        {symbol: step.kind.entries(value).to_json()}, caption, decimals if step.kind.rounded else None
     )
