@@ -55,9 +55,8 @@ def start(
     with standings.holding(db, standing):
         if latest := _attempt_to_resume(problem_set, standing, student, now, another):
             return latest
-        for earlier in standing.attempts:
-            if earlier.finished_at is None:
-                grades.record(db, standing, now, settling.finish(db, earlier, now, settling.Drafts()))
+        if standing.attempts:
+            grades.record(db, standing, now, settling.finish_all(db, standing, now))
         attempt = Attempt(standing=standing, number=len(standing.attempts) + 1, seed=seed, started_at=now)
         dealing.deal(attempt, hand)
         attempt.expires_at = rules.deadline(attempt)

@@ -44,6 +44,7 @@ def deal(attempt: Attempt, hand: Hand) -> None:
                 number=number,
                 set_question=set_question,
                 variant=drawn.variant.record(),
+                answer_key=drawn.variant.key,
                 params=drawn.params,
                 has_choices=drawn.variant.has_choices,
                 version=1,
@@ -61,7 +62,8 @@ def next_variant(question: AttemptQuestion) -> Variant:
 def replace_variant(question: AttemptQuestion, variant: Variant) -> None:
     for submission in question.submissions:
         submission.past_variant = submission.variant
-    question.variant, question.has_choices = variant.record(), variant.has_choices
+    question.variant, question.answer_key = variant.record(), variant.key
+    question.has_choices = variant.has_choices
     question.version += 1
     question.draft, question.solution_seen = None, False
 

@@ -105,11 +105,12 @@ def score_after(score: float | None, submission: Submission) -> float | None:
     """A question's score, which was `score` until `submission`: the best with feedback, else the last."""
     if submission.score is None:
         return score
-    problem_set = submission.question.attempt.problem_set
-    credit = submission.score
+    attempt = submission.question.attempt
+    problem_set, credit = attempt.problem_set, submission.score
     if problem_set.late_penalty_percent and is_late(submission):
         credit *= 1 - problem_set.late_penalty_percent / 100
-    return max(credit, score or 0) if problem_set.marks_at_once else credit
+    # A later entry of a paper corrects an earlier one.
+    return max(credit, score or 0) if problem_set.marks_at_once and not attempt.on_paper else credit
 
 
 def earned(question: AttemptQuestion) -> float:

@@ -100,7 +100,7 @@ def settle(
             _reopen(attempt)
         attempt.expires_at = None if attempt.finished_at else deadline
         for question in attempt.questions:
-            question.score = reduce(rules.score_after, question.submissions, None)
+            rescore(question)
     grades.record(db, standing, now, graded)
 
 
@@ -119,6 +119,16 @@ def finish(db: Session, attempt: Attempt, at: datetime, drafts: Drafts) -> list[
         for question in attempt.questions
         if _has_unsent_work(question)
     ]
+
+
+def finish_all(db: Session, standing: Standing, now: datetime) -> list[Submission]:
+    """End whatever the student has open, as only their latest attempt may be."""
+    unfinished = [attempt for attempt in standing.attempts if attempt.finished_at is None]
+    return [submission for attempt in unfinished for submission in finish(db, attempt, now, Drafts())]
+
+
+def rescore(question: AttemptQuestion) -> None:
+    question.score = reduce(rules.score_after, question.submissions, None)
 
 
 def _has_unsent_work(question: AttemptQuestion) -> bool:

@@ -62,6 +62,10 @@ class Source(Strict):
             return verbatim(line if len(line) <= TITLE_LENGTH else line[: TITLE_LENGTH - 1] + "…")
         return bank.template(self.template).title
 
+    @property
+    def template_id(self) -> str:
+        return self.template or ("written-choice" if self.choices else "written-number")
+
     def written(self) -> dict[str, Any]:
         """The keys that were given, as TOML and JSON can hold them."""
         fields: dict[str, Any] = _without_nulls(self.model_dump(exclude_defaults=True))
@@ -76,25 +80,27 @@ class Source(Strict):
 
     def pinned(self) -> Variant | None:
         """The one variant of a question that is not drawn."""
+        template = bank.template(self.template_id)
         if self.given is not None:
-            return bank.template(self.template).pin(self.given, self.decimals)
+            return template.pin(self.given, self.decimals)
         if self.text is None:
             return None
         given = {"text": self.text, "explanation": self.explanation or None}
         if self.choices is None:
-            return bank.template("written-number").pin(given | {"answer": self._number()}, self.decimals)
+            return template.pin(given | {"answer": self._number()}, self.decimals)
         if len(set(self.choices)) < len(self.choices):
             raise Refusal("two of them are the same.", "choices")
         if self.answer not in self.choices:
             raise Refusal("must be the text of one of the choices.", "answer")
         place = self.choices.index(str(self.answer)) + 1
-        return bank.template("written-choice").pin(given | {"options": self.choices, "answer": place})
+        return template.pin(given | {"options": self.choices, "answer": place})
 
     def draw_one(self, seed: int, points: float) -> Drawn:
-        if variant := self.pinned():
-            return Drawn(variant, points, None)
-        configured = self._configured()
-        return Drawn(configured.draw(seed), points, self.params if _varies(configured) else None)
+        return Drawn(self.pinned() or self._configured().draw(seed), points, self.params_to_redraw())
+
+    def params_to_redraw(self) -> dict[str, Any] | None:
+        drawn = self.given is None and self.text is None
+        return self.params if drawn and _varies(self._configured()) else None
 
     def _configured(self) -> Configured:
         template = bank.template(self.template)

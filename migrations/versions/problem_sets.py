@@ -147,6 +147,7 @@ def upgrade() -> None:
         sa.Column("set_question_id", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("variant", sa.JSON(), nullable=False),
+        sa.Column("answer_key", sa.JSON(), nullable=False),
         sa.Column("params", sa.JSON(), nullable=True),
         sa.Column("has_choices", sa.Boolean(), nullable=False),
         sa.Column("version", sa.Integer(), nullable=False),

@@ -103,6 +103,8 @@ class AttemptQuestion(Base):
     number: Mapped[int]
 
     variant: Mapped[dict[str, Any]]
+    # Only for comparing a whole class's keys. Marking works from the variant.
+    answer_key: Mapped[dict[str, Any]] = mapped_column(deferred=True)
     # The template's settings, for drawing afresh. None where the whole class shares the question.
     params: Mapped[dict[str, Any] | None]
     has_choices: Mapped[bool]

@@ -1,0 +1,100 @@
+"""Recording answers that students wrote on paper."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from sqlalchemy.orm import Session
+
+from grader.engine import Variant
+from grader.errors import Refusal
+from grader.records import answers as stored
+from grader.records import changes, dealing, grades, settling, standings
+from grader.records.answers import Answers, Marking
+from grader.records.models.people import Membership, Person
+from grader.records.models.sets import ProblemSet, SetQuestion
+from grader.records.models.work import Attempt, Standing, Submission
+from grader.sets import Drawn, QuestionPlan
+
+
+class Sheet(NamedTuple):
+    """One student's paper: its variants in order, with pools expanded, and the answers to each."""
+
+    student: Membership
+    variants: Sequence[Variant]
+    answers: Sequence[Answers]
+
+
+class Recorded(NamedTuple):
+    new: int = 0
+    corrected: int = 0
+    unchanged: int = 0
+
+
+def record(
+    db: Session, actor: Person, problem_set: ProblemSet, sheets: Sequence[Sheet], now: datetime
+) -> Recorded:
+    """Give each student a finished attempt. A sheet that is sent again replaces their paper answers."""
+    places = [(each, each.plan) for each in problem_set.questions for _ in range(each.plan.pick)]
+    hands = [_hand(places, sheet) for sheet in sheets]
+    follow_through = problem_set.follow_through
+    markings = [
+        [
+            stored.mark(variant.record(), typed, follow_through)
+            for variant, typed in zip(*sheet[1:], strict=True)
+        ]
+        for sheet in sheets
+    ]
+    outcomes: Counter[str] = Counter()
+    for sheet, hand, marked in zip(sheets, hands, markings, strict=True):
+        standing = standings.ensure(db, problem_set, sheet.student)
+        with standings.holding(db, standing):
+            outcome = _record_sheet(db, standing, sheet, hand, marked, now)
+            if outcome != "unchanged":
+                summary = f"{'Entered' if outcome == 'new' else 'Corrected'} the answers from paper"
+                changes.note(db, actor, problem_set, now, summary, student=sheet.student)
+        outcomes[outcome] += 1
+    return Recorded(**outcomes)
+
+
+def _hand(places: list[tuple[SetQuestion, QuestionPlan]], sheet: Sheet) -> dealing.Hand:
+    whose = f"The paper of {sheet.student.name} ({sheet.student.student_id})"
+    if not len(places) == len(sheet.variants) == len(sheet.answers):
+        raise Refusal(f"{whose} has {len(sheet.variants)} questions, but this set has {len(places)}.")
+    hand = []
+    for number, ((question, plan), variant, typed) in enumerate(zip(places, *sheet[1:], strict=True), 1):
+        stored.check_storable(typed)
+        source = next((each for each in plan.sources if each.template_id == variant.template.id), None)
+        if source is None:
+            raise Refusal(f"{whose} has {variant.template.id} as question {number}, which this set does not.")
+        hand.append((question, Drawn(variant, question.points, source.params_to_redraw())))
+    return hand
+
+
+def _record_sheet(
+    db: Session, standing: Standing, sheet: Sheet, hand: dealing.Hand, markings: list[Marking], now: datetime
+) -> Literal["new", "corrected", "unchanged"]:
+    graded: list[Submission] = []
+    attempt = earlier = next((each for each in standing.attempts if each.on_paper), None)
+    if attempt is None:
+        graded += settling.finish_all(db, standing, now)
+        attempt = Attempt(
+            standing=standing, number=len(standing.attempts) + 1, started_at=now, finished_at=now
+        )
+        db.add(attempt)
+    dealt = {question.set_question_id for question in attempt.questions}
+    dealing.deal(attempt, [(place, drawn) for place, drawn in hand if place.id not in dealt])
+    # The set may have been put in another order since the first upload.
+    order = [place.id for place, _drawn in hand]
+    questions = sorted(attempt.questions, key=lambda question: order.index(question.set_question.id))
+    for question, variant, typed, marking in zip(questions, *sheet[1:], markings, strict=True):
+        if redrawn := question.variant != variant.record():
+            dealing.replace_variant(question, variant)
+        before = question.submissions[-1].answers if question.submissions else {}
+        if redrawn or stored.fingerprint(before) != stored.fingerprint(typed):
+            graded.append(dealing.add_submission(db, question, typed, marking, now, source="paper"))
+    grades.record(db, standing, now, graded)
+    return "new" if earlier is None else "corrected" if graded else "unchanged"

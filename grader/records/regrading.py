@@ -1,0 +1,135 @@
+"""Marking stored answers again, after a key, a template or the credit for follow-through has changed.
+
+Marks that were set by hand stay as they are.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy.orm import Session
+
+from grader.engine import Variant
+from grader.errors import Refusal
+from grader.records import answers, changes, grades, rules, settling, standings
+from grader.records.answers import Marking
+from grader.records.models.people import Membership, Person
+from grader.records.models.sets import ProblemSet
+from grader.records.models.work import AttemptQuestion, Standing, Submission
+
+
+class GradeChange(NamedTuple):
+    student: Membership
+    before: float | None
+    after: float | None
+    attempt_id: int
+
+
+@dataclass
+class Regrade:
+    checked: int = 0
+    # Submissions on which the grader failed this time. They keep the marks that they had.
+    failed: int = 0
+    changes: list[GradeChange] = field(default_factory=list)
+
+    @property
+    def lowered(self) -> int:
+        return sum((change.after or 0) < (change.before or 0) for change in self.changes)
+
+
+def preview(db: Session, problem_set: ProblemSet) -> Regrade:
+    """What `apply` would do. It is the same work, left unwritten."""
+    regrader = _Regrader(problem_set)
+    for batch in standings.batches(db, problem_set):
+        with db.no_autoflush:
+            for standing in batch:
+                regrader.regrade(standing)
+                for question in _questions(standing):
+                    db.expire(question)
+    return regrader.outcome
+
+
+def apply(db: Session, actor: Person, problem_set: ProblemSet, now: datetime, comment: str = "") -> Regrade:
+    """Regrade in short transactions, between which students go on submitting. It can be run again."""
+    comment = changes.checked_comment(comment)
+    regrader = _Regrader(problem_set)
+    changes.note(db, actor, problem_set, now, "Regraded the set", comment)
+    db.commit()
+    for batch in standings.batches(db, problem_set):
+        regrader.prepare(batch)
+        with standings.holding(db, *batch):
+            for standing in batch:
+                graded, change = regrader.regrade(standing)
+                grades.record(db, standing, now, graded)
+                if change:
+                    summary = f"Regraded from {change.before or 0:g} to {change.after or 0:g} points"
+                    changes.note(db, actor, problem_set, now, summary, comment, standing.student)
+    return regrader.outcome
+
+
+class _Regrader:
+    def __init__(self, problem_set: ProblemSet) -> None:
+        self.outcome = Regrade()
+        self._follow_through = problem_set.follow_through
+        self._prepared: dict[int, Marking] = {}
+        self._pinned = {
+            each.id: [variant for source in each.plan.sources if (variant := source.pinned())]
+            for each in problem_set.questions
+        }
+
+    def prepare(self, batch: list[Standing]) -> None:
+        """Do the marking ahead, outside the lock."""
+        questions = (question for standing in batch for question in _questions(standing))
+        self._prepared = {
+            each.id: self._mark(each) for question in questions for each in question.submissions
+        }
+
+    def regrade(self, standing: Standing) -> tuple[list[Submission], GradeChange | None]:
+        """Returns the submissions whose score moved, and the change of grade if there is one."""
+        graded = []
+        for question in _questions(standing):
+            question.variant = self._corrected(question, question.variant)
+            for submission in question.submissions:
+                marking = self._prepared.get(submission.id) or self._mark(submission)
+                self.outcome.checked += 1
+                if marking.result is None:
+                    self.outcome.failed += 1
+                    continue
+                if marking.result.score != submission.score:
+                    graded.append(submission)
+                for column, value in marking.columns().items():
+                    setattr(submission, column, value)
+            settling.rescore(question)
+        after = rules.best_points(standing.attempts)
+        if after == standing.points:
+            return graded, None
+        change = GradeChange(standing.student, standing.points, after, standing.attempts[-1].id)
+        self.outcome.changes.append(change)
+        return graded, change
+
+    def _mark(self, submission: Submission) -> Marking:
+        variant = self._corrected(submission.question, submission.variant)
+        try:
+            return answers.mark(variant, submission.answers, self._follow_through)
+        except Refusal as refusal:
+            # The template no longer has a part that was answered.
+            return Marking(None, str(refusal.message))
+
+    def _corrected(self, question: AttemptQuestion, record: dict[str, Any]) -> dict[str, Any]:
+        """The variant with the set's present key, if what the student saw is the same."""
+        for variant in self._pinned.get(question.set_question_id, ()):
+            if _looks_the_same(variant, record):
+                return record | {"given": variant.record()["given"]}
+        return record
+
+
+def _looks_the_same(variant: Variant, record: dict[str, Any]) -> bool:
+    seen = {name: value for name, value in record["given"].items() if name not in variant.template.secret}
+    return variant.template.id == record["template"] and variant.given == seen
+
+
+def _questions(standing: Standing) -> Iterator[AttemptQuestion]:
+    return (question for attempt in standing.attempts for question in attempt.questions)
