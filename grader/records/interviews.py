@@ -21,8 +21,6 @@ from grader.records.models.practice import Interview, InterviewQuestion
 from grader.records.practice import Exercise, Learner
 
 LENGTHS = (15, 30, 45)
-# What was typed in the last second is still on its way when the time is up.
-GRACE = timedelta(seconds=10)
 LISTED = 20
 
 
@@ -89,12 +87,21 @@ def find(db: Session, learner: Learner, interview_id: int, now: datetime) -> Int
     return interview
 
 
+def question_of(interview: Interview, number: int) -> InterviewQuestion:
+    if not 1 <= number <= len(interview.questions):
+        raise NotFound(_("There is no such page, or it is not open to you."))
+    return interview.questions[number - 1]
+
+
 def save(db: Session, interview: Interview, number: int, answers: dict[str, Any], now: datetime) -> None:
     practice.check_size(answers)
+    question = question_of(interview, number)
     lock(db, interview)
-    if interview.finished_at or now > interview.deadline + GRACE:
+    db.refresh(question)
+    if answers != question.answers and (interview.finished_at or now >= interview.deadline):
+        db.rollback()
         raise Conflict(_("This interview is over, so its answers can no longer change."))
-    interview.questions[number - 1].answers = answers
+    question.answers = answers
     db.commit()
 
 
@@ -127,5 +134,5 @@ def _interviews(learner: Learner) -> sa.Select[Interview]:
 
 def _finish_if_due(db: Session, interview: Interview, now: datetime) -> None:
     # Signing in can end an interview that was left open elsewhere, without marking it.
-    if interview.score is None and (interview.finished_at or now > interview.deadline + GRACE):
+    if interview.score is None and (interview.finished_at or now >= interview.deadline):
         finish(db, interview, now)

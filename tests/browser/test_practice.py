@@ -119,7 +119,7 @@ def test_a_pasted_matrix_or_row_is_spread_over_the_grid(page):
     expect(boxes(part).first).to_have_value("0.00")
 
 
-def test_a_mock_interview_saves_as_one_types_and_ends_when_the_time_is_up(page, db):
+def test_a_mock_interview_saves_as_one_types_and_ends_when_the_time_is_up(page, db, clock):
     page.clock.install()
     page.goto("/interview")
     press(page, "Start the clock")
@@ -128,6 +128,7 @@ def test_a_mock_interview_saves_as_one_types_and_ends_when_the_time_is_up(page, 
     expect(page.locator("#saved")).to_have_text("Saved")
     assert db.scalar(sa.select(InterviewQuestion.answers).where(InterviewQuestion.number == 1))
 
+    clock.advance(minutes=15)
     page.clock.fast_forward("15:01")
 
     expect(page.get_by_role("heading", name="Interview report")).to_be_visible()

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader import bank
 from grader.engine import DIFFICULTIES
-from grader.errors import Conflict, NotFound, Refusal
+from grader.errors import Conflict, Refusal
 from grader.language import _
 from grader.records import interviews
+from grader.records.models.practice import Interview
 from grader.web import limits
 from grader.web.failures import status_of
 from grader.web.learners import chance, current_learner
@@ -39,51 +42,41 @@ def start() -> ResponseReturnValue:
     return redirect(url_for(".question", interview_id=interview.id, number=1), 303)
 
 
-@blueprint.route("/<int:interview_id>/<int:number>", methods=["GET", "POST"])
+@blueprint.get("/<int:interview_id>/<int:number>")
 def question(interview_id: int, number: int) -> ResponseReturnValue:
-    interview = interviews.find(g.db, current_learner(), interview_id, g.now)
-    if not 1 <= number <= len(interview.questions):
-        raise NotFound(_("There is no such page, or it is not open to you."))
-    report_url = url_for(".report", interview_id=interview.id)
-    variant = bank.variant(interview.questions[number - 1].variant)
-    answers, refusal = interview.questions[number - 1].answers, None
-    if request.method == "POST":
-        answers, action = posted_answers(variant, request.form), request.form.get("action")
-        try:
-            interviews.save(g.db, interview, number, answers, g.now)
-        except Refusal as caught:
-            if action == "autosave":
-                raise
-            g.db.rollback()
-            if isinstance(caught, Conflict):
-                if answers != interview.questions[number - 1].answers:
-                    notify(caught.message, "warning")
-                return redirect(report_url, 303)
-            refusal = caught
-        else:
-            if action == "autosave":
-                return "", 204
-            if action == "finish":
-                interviews.finish(g.db, interview, g.now)
-                return redirect(report_url, 303)
-            go_to = max(1, request.form.get("go", number, type=int))
-            return redirect(url_for(".question", interview_id=interview.id, number=go_to), 303)
+    interview = _own_interview(interview_id)
     if interview.finished_at:
-        return redirect(report_url)
-    page = render_template(
-        "interview/question.html",
-        interview=interview,
-        number=number,
-        form=QuestionForm(variant, answers),
-        seconds_left=max(0, int((interview.deadline - g.now).total_seconds())),
-        refusal=refusal,
-    )
-    return page, status_of(refusal) if refusal else 200
+        return redirect(url_for(".report", interview_id=interview.id))
+    return _page(interview, number, interviews.question_of(interview, number).answers)
+
+
+@blueprint.post("/<int:interview_id>/<int:number>")
+def answer(interview_id: int, number: int) -> ResponseReturnValue:
+    interview, action = _own_interview(interview_id), request.form.get("action")
+    answers = posted_answers(bank.variant(interviews.question_of(interview, number).variant), request.form)
+    if action == "autosave":
+        interviews.save(g.db, interview, number, answers, g.now)
+        return _clock(interview)
+    try:
+        interviews.save(g.db, interview, number, answers, g.now)
+    except Conflict as too_late:
+        notify(too_late.message, "warning")
+    except Refusal as refusal:
+        return _page(interview, number, answers, refusal), status_of(refusal)
+    if action == "finish":
+        interviews.finish(g.db, interview, g.now)
+    go_to = max(1, request.form.get("go", number, type=int))
+    return redirect(url_for(".question", interview_id=interview.id, number=go_to), 303)
+
+
+@blueprint.get("/<int:interview_id>/clock")
+def clock(interview_id: int) -> dict[str, float]:
+    return _clock(_own_interview(interview_id))
 
 
 @blueprint.get("/<int:interview_id>")
 def report(interview_id: int) -> ResponseReturnValue:
-    interview = interviews.find(g.db, current_learner(), interview_id, g.now)
+    interview = _own_interview(interview_id)
     if not interview.finished_at:
         return redirect(url_for(".question", interview_id=interview.id, number=1))
     marked = interviews.report(interview)
@@ -91,3 +84,23 @@ def report(interview_id: int) -> ResponseReturnValue:
         QuestionForm(q.variant, q.answers, q.result, readonly=True, prefix=f"q{q.number}-") for q in marked
     ]
     return render_template("interview/report.html", interview=interview, marked=marked, forms=forms)
+
+
+def _own_interview(interview_id: int) -> Interview:
+    return interviews.find(g.db, current_learner(), interview_id, g.now)
+
+
+def _page(interview: Interview, number: int, answers: dict[str, Any], refusal: Refusal | None = None) -> str:
+    form = QuestionForm(bank.variant(interviews.question_of(interview, number).variant), answers)
+    return render_template(
+        "interview/question.html",
+        interview=interview,
+        number=number,
+        form=form,
+        refusal=refusal,
+        **_clock(interview),
+    )
+
+
+def _clock(interview: Interview) -> dict[str, float]:
+    return {"seconds": 0 if interview.finished_at else (interview.deadline - g.now).total_seconds()}

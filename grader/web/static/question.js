@@ -115,11 +115,12 @@ function keepInTab(answers) {
 // A question stays beside a longer column of boxes. One taller than the window first scrolls to its end.
 const sticking = new ResizeObserver((changes) => {
   for (const { target } of changes) {
-    target.style.setProperty("--sticks-at", `min(1rem, 100vh - ${target.offsetHeight}px - 1rem)`);
+    const top = `min(1rem, 100vh - ${target.firstElementChild.offsetHeight}px - 1rem)`;
+    target.style.setProperty("--sticks-at", target.offsetHeight > innerHeight ? top : "auto");
   }
 });
 
-for (const statement of document.querySelectorAll(".question > :first-child")) sticking.observe(statement);
+for (const question of document.querySelectorAll(".question")) sticking.observe(question);
 for (const answers of document.querySelectorAll(".answers[data-read-url]")) {
   answers.querySelectorAll(".part").forEach(enhance);
   answers.addEventListener("keydown", moveOnEnter);
