@@ -8,11 +8,13 @@ from __future__ import annotations
 
 import http.client
 import io
+import re
 import socket
 import time
 from collections.abc import Callable, Mapping, Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
 from typing import Any, NamedTuple
+from urllib.parse import urlencode, urlsplit
 
 import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
@@ -26,6 +28,7 @@ TIMEOUT_SECONDS = 15.0
 CONNECTIONS_PER_HOST = 8
 EXCERPT_BYTES = 1000
 
+_HOST = re.compile(r"[\w.-]+|\[[\w.:%]+\]", re.ASCII)
 _NAT64 = IPv6Network("64:ff9b::/96")
 
 
@@ -151,7 +154,8 @@ def parse_address(url: str, field: str = "url") -> Url:
         parts = parse_url(url)
     except ValueError:
         parts = Url()
-    if parts.scheme not in ("http", "https") or not parts.host or not url.isprintable() or " " in url:
+    well_formed = _HOST.fullmatch(parts.host or "") and url.isprintable() and " " not in url
+    if parts.scheme not in ("http", "https") or not well_formed:
         raise Refusal("Type a whole address, such as https://example.edu/grades.", field)
     if parts.auth:
         raise Refusal("An address may not hold a user name or a password.", field)
@@ -162,6 +166,12 @@ def origin(url: str) -> str:
     parts = parse_address(url)
     usual_port = parts.port == (443 if parts.scheme == "https" else 80)
     return f"{parts.scheme}://{parts.host if usual_port else parts.netloc}"
+
+
+def with_query(url: str, query: Mapping[str, object]) -> str:
+    """`url` with more parameters after those that it has."""
+    parts = urlsplit(url)
+    return parts._replace(query="&".join(filter(None, (parts.query, urlencode(query))))).geturl()
 
 
 def _destination(address: str) -> IPv4Address | IPv6Address:

@@ -71,7 +71,7 @@ def queue(
     connection, remaining = db.connection(), iter(events)
     while batch := list(islice(remaining, _EVENTS_AT_ONCE)):
         found = connection.execute(_STUDENT_IDS, {"ids": [event.membership_id for event in batch]})
-        student_ids = {membership_id: student_id for membership_id, student_id in found}
+        student_ids = {row.id: row.student_id for row in found}
         rows = [
             {"endpoint_id": endpoint_id, **_delivery(event, student_ids[event.membership_id], now)}
             for event in batch

@@ -7,9 +7,10 @@ from enum import StrEnum
 from typing import Any
 
 from sqlalchemy import CheckConstraint, ForeignKey, Index
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.records.models.base import Base
+from grader.records.models.people import Membership
 
 
 class State(StrEnum):
@@ -39,6 +40,10 @@ class Endpoint(Base):
     leased_to: Mapped[str | None]
     free_at: Mapped[datetime]
 
+    @property
+    def enabled(self) -> bool:
+        return self.disabled_because is None
+
 
 class Delivery(Base):
     """One event on its way to one endpoint, with the reply to its last try."""
@@ -66,6 +71,8 @@ class Delivery(Base):
     tried_at: Mapped[datetime | None]
     status: Mapped[int | None]
     reply: Mapped[str] = mapped_column(default="")
+
+    student: Mapped[Membership | None] = relationship()
 
 
 class EnrolmentHook(Base):

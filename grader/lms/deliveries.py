@@ -1,0 +1,111 @@
+"""The record of what was sent, as staff see it: the log, lasting failures, and sending again."""
+
+from __future__ import annotations
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, Select, and_, delete, func, or_, select, update
+from sqlalchemy.orm import Session, joinedload
+
+from grader.errors import NotFound
+from grader.lms.webhooks import TEST_TYPE
+from grader.records.models.webhooks import Delivery, Endpoint, State
+
+PAGE_SIZE = 50
+KEEP_SETTLED = timedelta(days=30)
+KEEP_UNDELIVERED = timedelta(days=180)
+
+# By then the quick retries are over, and a passing hiccup would have passed.
+_LASTING_TRIES = 5
+_PURGED_AT_ONCE = 1000
+_FAILING = and_(
+    Delivery.state.in_([State.PENDING, State.FAILED]),
+    or_(Delivery.state == State.FAILED, Delivery.tries >= _LASTING_TRIES),
+    Delivery.type != TEST_TYPE,
+)
+
+
+class Page(NamedTuple):
+    deliveries: list[Delivery]
+    next_before: int | None
+
+
+class Trouble(NamedTuple):
+    endpoint: Endpoint
+    failing: int
+
+
+def endpoint(db: Session, course_id: int, endpoint_id: int) -> Endpoint:
+    if found := db.scalar(select(Endpoint).filter_by(course_id=course_id, id=endpoint_id)):
+        return found
+    raise NotFound("This course has no such webhook.")
+
+
+def log(endpoint: Endpoint, state: State | None = None) -> Select[Delivery]:
+    query = select(Delivery).where(Delivery.endpoint_id == endpoint.id)
+    return query.where(Delivery.state == state) if state else query
+
+
+def page(db: Session, endpoint: Endpoint, state: State | None, before: int) -> Page:
+    """Newest first."""
+    query = log(endpoint, state).options(joinedload(Delivery.student)).order_by(Delivery.id.desc())
+    found = list(db.scalars((query.where(Delivery.id < before) if before else query).limit(PAGE_SIZE + 1)))
+    return Page(found[:PAGE_SIZE], found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None)
+
+
+def find(db: Session, course_id: int, delivery_id: int) -> Delivery:
+    query = select(Delivery).join(Endpoint).where(Endpoint.course_id == course_id, Delivery.id == delivery_id)
+    if delivery := db.scalar(query):
+        return delivery
+    raise NotFound("This course has no such delivery.")
+
+
+def troubles(db: Session, course_id: int) -> list[Trouble]:
+    """Endpoints that are off, or that events have been failing to reach for more than a few minutes."""
+    failing = select(func.count()).where(Delivery.endpoint_id == Endpoint.id, _FAILING).scalar_subquery()
+    found = db.execute(select(Endpoint, failing).where(Endpoint.course_id == course_id).order_by(Endpoint.id))
+    return [Trouble(endpoint, count) for endpoint, count in found if count or not endpoint.enabled]
+
+
+def resend(db: Session, delivery: Delivery, now: datetime) -> int:
+    return _queue_again(db, delivery.endpoint_id, Delivery.id == delivery.id, now)
+
+
+def resend_failed(db: Session, endpoint: Endpoint, now: datetime) -> int:
+    """Those still being retried are included, since their next try may be hours away."""
+    unsent = Delivery.state.in_([State.PENDING, State.FAILED])
+    return _queue_again(db, endpoint.id, and_(unsent, Delivery.tries > 0, Delivery.type != TEST_TYPE), now)
+
+
+def dismiss_failed(db: Session, endpoint: Endpoint) -> None:
+    """For failures that nobody can mend, which would otherwise be reported for ever."""
+    failed = update(Delivery).where(Delivery.endpoint_id == endpoint.id, Delivery.state == State.FAILED)
+    db.execute(failed.values(state=State.SKIPPED))
+    db.commit()
+
+
+def purge(db: Session, now: datetime) -> None:
+    settled = Delivery.state.in_([State.DELIVERED, State.SKIPPED])
+    old = select(Delivery.id).where(
+        or_(and_(settled, Delivery.due_at < now - KEEP_SETTLED), Delivery.due_at < now - KEEP_UNDELIVERED)
+    )
+    after = 0
+    # In short transactions, so that submissions go on meanwhile.
+    while ids := db.scalars(
+        old.where(Delivery.id > after).order_by(Delivery.id).limit(_PURGED_AT_ONCE)
+    ).all():
+        db.execute(delete(Delivery).where(Delivery.id.in_(ids)))
+        db.commit()
+        after = ids[-1]
+
+
+def _queue_again(db: Session, endpoint_id: int, which: ColumnElement[bool], now: datetime) -> int:
+    """Asking to resend says that the receiver is back, so it also ends a pause and turns it on."""
+    endpoint = update(Endpoint).where(Endpoint.id == endpoint_id)
+    db.execute(endpoint.values(disabled_because=None))
+    db.execute(endpoint.where(Endpoint.leased_to.is_(None)).values(free_at=now))
+    again = update(Delivery).where(Delivery.endpoint_id == endpoint_id, which)
+    queued = db.connection().execute(again.values(state=State.PENDING, due_at=now, tries=0, resent=True))
+    db.commit()
+    return queued.rowcount

@@ -1,0 +1,131 @@
+"""People as the LMS lists them. They are known by issuer and subject, never by name or email."""
+
+from __future__ import annotations
+
+import secrets
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from grader.errors import Conflict, Refusal
+from grader.lms.client import Client
+from grader.lms.lti import claims
+from grader.lms.lti.services import Services
+from grader.records import people
+from grader.records.database import lock
+from grader.records.models.lti import Context
+from grader.records.models.people import Membership, Role
+
+MAX_MEMBERS = 50_000
+
+_MEDIA_TYPE = "application/vnd.ims.lti-nrps.v2.membershipcontainer+json"
+_WRITTEN_AT_ONCE = 50
+
+
+class Roster(claims.Message):
+    members: list[claims.Member]
+
+
+class Synced(NamedTuple):
+    added: int
+    updated: int
+    withdrawn: int
+
+
+def find(db: Session, context: Context, subject: str) -> Membership | None:
+    return db.scalar(
+        select(Membership).where(
+            Membership.course_id == context.course_id,
+            Membership.lms_issuer == context.platform.issuer,
+            Membership.lms_subject == subject,
+        )
+    )
+
+
+def enrol(db: Session, context: Context, user: claims.Member, role: Role, now: datetime) -> Membership:
+    """The caller holds the lock on `context`, and commits."""
+    member = find(db, context, user.subject) or _from_roster_file(db, context, user, role)
+    student_id = member.student_id if member else None
+    if role == Role.STUDENT and student_id is None:
+        wanted = (user.lis_person_sourcedid, user.subject, f"{user.subject}-{secrets.token_hex(3)}")
+        student_id = next(one for one in wanted if one and _holder(db, context, one) is None)
+    if member is None:
+        name = user.full_name or student_id or user.subject
+        member = people.add_member(db, context.course, role, name=name, student_id=student_id, now=now)
+    member.lms_issuer, member.lms_subject = context.platform.issuer, user.subject
+    member.student_id = student_id
+    for column, value in _changes(member, user, role).items():
+        setattr(member, column, value)
+    if not member.person.has_account:
+        member.person.name = member.name
+    db.flush()
+    return member
+
+
+def sync(db: Session, client: Client, context: Context, now: datetime) -> Synced:
+    """Nothing is written until the last page has come, since who has left is inferred from the whole."""
+    listed = list(_listing(db, client, context, now).values())
+    from_lms = select(Membership).where(
+        Membership.course_id == context.course_id, Membership.lms_subject.is_not(None)
+    )
+    known = {member.lms_subject: member for member in db.scalars(from_lms)}
+    changed = [
+        (user, role)
+        for user, role in listed
+        if user.subject not in known or _changes(known[user.subject], user, role)
+    ]
+    # In short transactions, so that submissions go on meanwhile.
+    for start in range(0, len(changed), _WRITTEN_AT_ONCE):
+        lock(db, context)
+        for user, role in changed[start : start + _WRITTEN_AT_ONCE]:
+            enrol(db, context, user, role, now)
+        db.commit()
+    gone = [known[subject] for subject in known.keys() - {user.subject for user, _role in listed}]
+    # Someone who first launched while the pages were coming has not left.
+    leavers = [member for member in gone if not member.withdrawn and member.created_at <= now]
+    for member in leavers:
+        member.withdrawn = True
+    context.roster_synced_at = now
+    db.commit()
+    added = sum(user.subject not in known for user, _role in changed)
+    return Synced(added, len(changed) - added, len(leavers))
+
+
+def _listing(
+    db: Session, client: Client, context: Context, now: datetime
+) -> dict[str, tuple[claims.Member, Role]]:
+    if context.roster_url is None:
+        raise Conflict("The LMS does not share this course's roster. Its administrator can allow that.")
+    listed = {}
+    for page in Services(client).pages(
+        db, context.platform, claims.ROSTER_SCOPE, context.roster_url, _MEDIA_TYPE, now, "the roster"
+    ):
+        for user in claims.read(Roster, page, "The LMS's roster").members:
+            if user.status == "Active" and (role := claims.course_role(user.roles)):
+                listed[user.subject] = (user, role)
+        if len(listed) > MAX_MEMBERS:
+            raise Refusal(f"The LMS lists more than {MAX_MEMBERS:,} people in this course.")
+    if not listed:
+        raise Refusal("The LMS lists nobody in this course, so the roster was left as it is.")
+    return listed
+
+
+def _changes(member: Membership, user: claims.Member, role: Role) -> dict[str, object]:
+    """What the LMS withholds is left as it is."""
+    name, email = user.full_name or member.name, user.email.lower() or member.email
+    wanted = {"name": name, "email": email, "role": role, "withdrawn": False}
+    return {column: value for column, value in wanted.items() if getattr(member, column) != value}
+
+
+def _from_roster_file(db: Session, context: Context, user: claims.Member, role: Role) -> Membership | None:
+    """The place that staff made under the institution's own id. An id that a student typed proves nothing."""
+    holder = _holder(db, context, user.lis_person_sourcedid) if role == Role.STUDENT else None
+    unclaimed = holder and holder.role == role and holder.lms_subject is None and not holder.joined_by_code
+    return holder if unclaimed else None
+
+
+def _holder(db: Session, context: Context, student_id: str) -> Membership | None:
+    in_course = select(Membership).where(Membership.course_id == context.course_id)
+    return db.scalar(in_course.where(Membership.student_id == student_id))

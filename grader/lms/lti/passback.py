@@ -1,0 +1,201 @@
+"""Sends a changed grade to the LMS's gradebook, so that the newest wins and none is sent twice."""
+
+from __future__ import annotations
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import RootModel
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from grader.errors import Refusal
+from grader.lms.client import Client, Reply, with_query
+from grader.lms.lti import claims
+from grader.lms.lti.services import Rejected, Services
+from grader.lms.outcomes import Outcome, try_again
+from grader.records.models.lti import Activity, Context, Platform, Score
+from grader.records.models.people import Membership
+from grader.records.models.sets import ProblemSet
+from grader.records.models.webhooks import Delivery, State
+
+_MEDIA = "application/vnd.ims.lis."
+_CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
+_SUPERSEDED = "A newer grade took its place."
+# Moodle compares timestamps in whole seconds.
+_TICK = timedelta(seconds=1)
+# When a set has several columns, the delivery is as good as the worst of them.
+_WORST_FIRST = (State.PENDING, State.FAILED, State.DELIVERED, State.SKIPPED)
+
+
+class Column(claims.Message):
+    id: claims.Address
+
+
+class Columns(RootModel[list[Column]]):
+    pass
+
+
+def column_for(problem_set: ProblemSet) -> dict[str, Any]:
+    return {
+        "label": problem_set.title,
+        "scoreMaximum": problem_set.max_points,
+        "resourceId": f"problem-set-{problem_set.id}",
+    }
+
+
+class Passback:
+    def __init__(self, client: Client, clock: Callable[[], datetime]) -> None:
+        self._services, self._clock = Services(client), clock
+        # Canvas throttles a tool that makes requests side by side.
+        self._one_at_a_time: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
+
+    def send(self, db: Session, delivery: Delivery) -> Outcome:
+        context = db.scalar(select(Context).where(Context.endpoint_id == delivery.endpoint_id))
+        student = db.get(Membership, delivery.membership_id)
+        if not (context and student and student.lms_subject) or student.withdrawn:
+            return Outcome(State.SKIPPED, "This student is not in the LMS's course.")
+        if delivery.data["max_points"] <= 0:
+            return Outcome(State.SKIPPED, "The problem set is worth no points.")
+        if _give_way_to_newest(db, delivery):
+            return Outcome(State.SKIPPED, _SUPERSEDED)
+        platform = context.platform
+        db.commit()
+        with self._one_at_a_time[platform.id]:
+            try:
+                urls = self._columns(db, context, delivery.data["problem_set_id"])
+                outcomes = [self._post(db, platform, url, student.lms_subject, delivery) for url in urls]
+            except Rejected as rejection:
+                return self._failure(rejection.reply)._replace(reply=str(rejection.message))
+            except Refusal as failure:
+                return Outcome(State.PENDING, str(failure.message))
+        unlinked = Outcome(State.SKIPPED, "The problem set has no column in the LMS's gradebook.")
+        return min(outcomes, key=lambda outcome: _WORST_FIRST.index(outcome.state), default=unlinked)
+
+    def _columns(self, db: Session, context: Context, problem_set_id: int) -> list[str]:
+        """A set that is linked from the LMS, but with no column, is given one."""
+        activities = db.scalars(
+            select(Activity).where(Activity.problem_set_id == problem_set_id).order_by(Activity.id)
+        ).all()
+        if activities and context.columns_url and not any(activity.column_url for activity in activities):
+            activities[0].column_url = self._find_or_add_column(
+                db, context, context.columns_url, activities[0]
+            )
+        db.commit()
+        return sorted({activity.column_url for activity in activities if activity.column_url})
+
+    def _find_or_add_column(self, db: Session, context: Context, url: str, activity: Activity) -> str:
+        assert activity.problem_set
+        platform, scope, now = context.platform, claims.COLUMN_SCOPE, self._clock()
+        column = column_for(activity.problem_set)
+        filters = [{"resource_link_id": activity.lms_id}] if activity.lms_id else []
+        for wanted in [*filters, {"resource_id": column["resourceId"]}]:
+            search = with_query(url, wanted)
+            listing = f"{_MEDIA}v2.lineitemcontainer+json"
+            for page in self._services.pages(db, platform, scope, search, listing, now, "its columns"):
+                if found := claims.read(Columns, page, "The LMS's list of columns").root:
+                    return found[0].id
+        reply = self._services.call(db, platform, scope, url, f"{_MEDIA}v2.lineitem+json", now, column)
+        if not reply.ok:
+            raise Rejected("a new column", reply)
+        return claims.read(Column, reply.body, "The LMS's new column").id
+
+    def _post(self, db: Session, platform: Platform, url: str, subject: str, delivery: Delivery) -> Outcome:
+        grade, now = delivery.data, self._clock()
+        score = db.get(Score, (delivery.membership_id, url)) or Score(
+            membership_id=delivery.membership_id, column_url=url, timestamp=now - _TICK, accepted={}
+        )
+        held = score.accepted if score.accepted.get("problem_set_id") == grade["problem_set_id"] else {}
+        if held.get("sequence", -1) > grade["sequence"]:
+            return Outcome(State.SKIPPED, _SUPERSEDED)
+        unchanged = all(held.get(name) == grade[name] for name in ("points", "max_points"))
+        if unchanged and score.message_id is None and not delivery.resent:
+            score.accepted = grade
+            db.commit()
+            return Outcome(State.SKIPPED, "The LMS already has this grade.")
+
+        # A retry keeps its timestamp, so that it cannot overwrite what a teacher has typed since.
+        is_retry = score.message_id == delivery.message_id and not (delivery.resent and delivery.tries == 0)
+        if not is_retry:
+            score.message_id, score.timestamp = delivery.message_id, max(now, score.timestamp + _TICK)
+        db.add(score)
+        db.commit()
+
+        def post(new_work: bool) -> Reply:
+            body = _score_body(subject, grade, score.timestamp, new_work)
+            media_type = f"{_MEDIA}v1.score+json"
+            return self._services.call(db, platform, claims.SCORE_SCOPE, _scores(url), media_type, now, body)
+
+        # Canvas counts an attempt for each new submission, and takes no more once they are used up.
+        new_work = grade["submitted_at"] not in (None, held.get("submitted_at"))
+        reply = post(new_work)
+        if new_work and reply.status == 422 and b"allowed attempts" in reply.body:
+            reply = post(new_work=False)
+
+        too_old = reply.status == 409 or (reply.status == 400 and b"before last updated" in reply.body)
+        if reply.ok:
+            score.message_id, score.accepted = None, grade
+            score.timestamp = max(score.timestamp, self._clock())
+            outcome = Outcome(State.DELIVERED, reply.excerpt, reply.status)
+        elif too_old and is_retry:
+            outcome = Outcome(State.SKIPPED, "The LMS has this grade already, or a later one.", reply.status)
+        elif too_old:
+            # The timestamp was fresh, so the LMS's clock is ahead of ours: try with a later one.
+            score.message_id, score.accepted = None, {**held, "points": None}
+            outcome = Outcome(State.PENDING, reply.excerpt, reply.status)
+        else:
+            outcome = self._failure(reply)
+        db.commit()
+        return outcome
+
+    def _failure(self, reply: Reply) -> Outcome:
+        """Only a teacher can mend most refusals, so they wait for one."""
+        throttled = reply.status == 403 and b"Rate Limit Exceeded" in reply.body
+        if throttled or reply.status in (408, 429) or reply.status >= 500:
+            return try_again(reply, self._clock())
+        return Outcome(State.FAILED, reply.excerpt, reply.status)
+
+
+def _give_way_to_newest(db: Session, delivery: Delivery) -> bool:
+    """Skip all but the newest of a student's unsent grades for a set. True if `delivery` is not that one."""
+    theirs = select(Delivery).where(Delivery.membership_id == delivery.membership_id)
+    unsent = theirs.where(Delivery.state.in_([State.PENDING, State.FAILED]), Delivery.type == delivery.type)
+    rivals = [
+        other
+        for other in db.scalars(unsent)
+        if other.endpoint_id == delivery.endpoint_id
+        and other.data["problem_set_id"] == delivery.data["problem_set_id"]
+    ]
+    newest = max(rivals, key=lambda other: (other.data["sequence"], other.id), default=None)
+    for other in rivals:
+        if other is not newest:
+            other.state, other.reply = State.SKIPPED, _SUPERSEDED
+    db.commit()
+    return newest is None or newest.id != delivery.id
+
+
+def _scores(column_url: str) -> str:
+    """The query stays last: Moodle's columns have one."""
+    parts = urlsplit(column_url)
+    return parts._replace(path=f"{parts.path.rstrip('/')}/scores").geturl()
+
+
+def _score_body(subject: str, grade: dict[str, Any], timestamp: datetime, new_work: bool) -> dict[str, Any]:
+    body = {
+        "userId": subject,
+        "scoreGiven": grade["points"],
+        "scoreMaximum": grade["max_points"],
+        "timestamp": timestamp.isoformat(timespec="milliseconds"),
+        # Anything less than these clears the grade that the LMS holds.
+        "activityProgress": "Completed",
+        "gradingProgress": "FullyGraded",
+        _CANVAS_SUBMISSION: {"new_submission": new_work},
+    }
+    if grade["submitted_at"]:
+        submitted_at = datetime.fromisoformat(grade["submitted_at"])
+        body["submission"] = {"submittedAt": submitted_at.isoformat(timespec="milliseconds")}
+    return body

@@ -1,0 +1,161 @@
+"""LTI: the administrator's registrations and keys, and a course's link to its LMS."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Any
+
+from apiflask import APIBlueprint
+from flask import g, url_for
+from pydantic import Field
+
+from grader.lms.lti import activities, keys, members, platforms
+from grader.records.models.lti import Activity, Context, Platform
+from grader.records.models.people import Role
+from grader.web import access, outside
+from grader.web.api import In, Out, list_of
+
+blueprint = APIBlueprint("lti", __name__)
+
+
+class PlatformOut(platforms.Details):
+    id: int
+
+
+class InvitationOut(Out):
+    url: str
+
+
+class Rotation(In):
+    at_once: bool = Field(False, description="Withdraw the old keys now, as when one has leaked.")
+
+
+class KeyOut(Out):
+    id: str
+    signs_from: datetime
+
+
+class ActivityOut(Out):
+    id: int
+    title: str
+    problem_set_id: int | None
+    column_url: str | None
+
+
+class ContextOut(Out):
+    platform_id: int
+    gradebook_id: int = Field(description="Stands for a webhook's id in the calls about deliveries.")
+    roster_synced_at: datetime | None
+    activities: list[ActivityOut]
+
+
+class ChosenSet(In):
+    problem_set_id: int
+
+
+class RosterSynced(Out):
+    added: int
+    updated: int
+    withdrawn: int
+
+
+@blueprint.get("/lti/platforms")
+@blueprint.output(list_of(PlatformOut))
+def list_platforms() -> dict[str, Any]:
+    access.require_administrator()
+    return {"items": platforms.registered(g.db), "next": None}
+
+
+@blueprint.post("/lti/platforms")
+@blueprint.input(platforms.Details, arg_name="body")
+@blueprint.output(PlatformOut, status_code=201)
+def register_platform(body: platforms.Details) -> Platform:
+    access.require_administrator()
+    return platforms.add(g.db, outside.client(), body)
+
+
+@blueprint.put("/lti/platforms/<int:platform_id>")
+@blueprint.input(platforms.Details, arg_name="body")
+@blueprint.output(PlatformOut)
+def change_platform(platform_id: int, body: platforms.Details) -> Platform:
+    access.require_administrator()
+    platform = platforms.find(g.db, platform_id)
+    platforms.edit(g.db, outside.client(), platform, body)
+    return platform
+
+
+@blueprint.delete("/lti/platforms/<int:platform_id>")
+@blueprint.output({}, status_code=204)
+def remove_platform(platform_id: int) -> None:
+    access.require_administrator()
+    platforms.remove(g.db, platforms.find(g.db, platform_id))
+
+
+@blueprint.post("/lti/invitations")
+@blueprint.output(InvitationOut, status_code=201)
+def invite_platform() -> dict[str, str]:
+    """Make an address with which one LMS can register itself, within a week."""
+    access.require_administrator()
+    return {"url": url_for("lti.register", invitation=platforms.invite(g.db, g.now), _external=True)}
+
+
+@blueprint.post("/lti/keys")
+@blueprint.input(Rotation, arg_name="body")
+@blueprint.output(list_of(KeyOut), status_code=201)
+def rotate_key(body: Rotation) -> dict[str, Any]:
+    access.require_administrator()
+    keys.rotate(g.db, g.now, body.at_once)
+    return {"items": keys.published(g.db, g.now), "next": None}
+
+
+@blueprint.get("/courses/<int:course_id>/lti")
+@blueprint.output(ContextOut)
+def show_link_to_lms(course_id: int) -> dict[str, Any]:
+    context = _context(course_id)
+    return {
+        "platform_id": context.platform_id,
+        "gradebook_id": context.endpoint_id,
+        "roster_synced_at": context.roster_synced_at,
+        "activities": activities.in_course(g.db, course_id),
+    }
+
+
+@blueprint.post("/courses/<int:course_id>/lti/roster")
+@blueprint.output(RosterSynced)
+def sync_roster(course_id: int) -> dict[str, int]:
+    return members.sync(g.db, outside.client(), _context(course_id), g.now)._asdict()
+
+
+@blueprint.post("/courses/<int:course_id>/lti/grades")
+@blueprint.output({}, status_code=204)
+def send_grades(course_id: int) -> None:
+    """Queue every grade that the LMS lacks."""
+    activities.send_grades(g.db, _context(course_id), g.now)
+
+
+@blueprint.post("/courses/<int:course_id>/lti/columns")
+@blueprint.input(ChosenSet, arg_name="body")
+@blueprint.output({}, status_code=204)
+def add_column(course_id: int, body: ChosenSet) -> None:
+    """Give a problem set a column in the LMS's gradebook, though no activity links to it."""
+    activities.add_column(g.db, _context(course_id), body.problem_set_id, g.now)
+
+
+@blueprint.put("/courses/<int:course_id>/lti/activities/<int:activity_id>")
+@blueprint.input(ChosenSet, arg_name="body")
+@blueprint.output(ActivityOut)
+def assign_activity(course_id: int, activity_id: int, body: ChosenSet) -> Activity:
+    activity = activities.find(g.db, _context(course_id).course_id, activity_id)
+    activities.assign(g.db, activity, body.problem_set_id, g.now)
+    return activity
+
+
+@blueprint.delete("/courses/<int:course_id>/lti/activities/<int:activity_id>")
+@blueprint.output({}, status_code=204)
+def forget_activity(course_id: int, activity_id: int) -> None:
+    activities.forget(g.db, activities.find(g.db, _context(course_id).course_id, activity_id))
+
+
+def _context(course_id: int) -> Context:
+    access.require(course_id, Role.INSTRUCTOR)
+    return activities.context_of(g.db, course_id)
