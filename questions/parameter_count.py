@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from grader.engine import Block, Count, Draw, Flag, Mistake, OneOf, Sizes, Step, Template, _, topics
+from grader.engine import Block, Count, Draw, Flag, OneOf, Sizes, Step, Template, _, topics
 from questions._architectures import SHOW, draw_sizes, present
+from questions._counting import LAYER_HINT, NEURONS_COUNTED, WITH_BIASES, WITHOUT_BIASES
 
 template = Template(
     "parameter-count",
@@ -20,52 +21,6 @@ template = Template(
     },
     given={"sizes": Sizes(), "bias": Flag(default=True), "show": OneOf(SHOW, default="sizes")},
 )
-
-
-def weights(sizes: Sequence[int]) -> int:
-    return sum(before * after for before, after in pairwise(sizes))
-
-
-# Each takes the sizes that a part covers: two for one layer, or all of them for the total.
-WITH_BIASES = [
-    Mistake(
-        "biases_omitted",
-        _("Biases not counted"),
-        _("This counts only the weights. Each neuron after the input layer also has a bias."),
-        weights,
-    ),
-    Mistake(
-        "input_biases_counted",
-        _("Biases counted for the inputs"),
-        _("This gives the inputs biases too. The input layer computes nothing, so it has no parameters."),
-        lambda sizes, first: weights(sizes) + sum(sizes) if first else None,
-    ),
-    Mistake(
-        "biases_on_sending_side",
-        _("Biases counted on the sending side"),
-        _("This counts a bias for each neuron that sends. A bias belongs to the neuron that receives."),
-        lambda sizes: weights(sizes) + sum(sizes[:-1]),
-    ),
-    Mistake(
-        "one_bias_per_layer",
-        _("One bias for a whole layer"),
-        _("This counts one bias for a whole layer. Every neuron has its own."),
-        lambda sizes: weights(sizes) + len(sizes) - 1,
-    ),
-]
-WITHOUT_BIASES = [
-    Mistake(
-        "absent_biases_counted",
-        _("Biases counted where there are none"),
-        _("This includes biases, but this network has none."),
-        lambda sizes: weights(sizes) + sum(sizes[1:]),
-    ),
-]
-NEURONS = _("This counts neurons. The parameters are the weights on the connections, and any biases.")
-NEURONS_COUNTED = [
-    Mistake("neurons_counted", _("Neurons counted in place of parameters"), NEURONS, count)
-    for count in (lambda sizes: sum(sizes), lambda sizes: sum(sizes[1:]))
-]
 
 
 @template.givens
@@ -104,10 +59,7 @@ def steps(sizes: Sequence[int], bias: bool) -> Iterator[Step]:
             kind=Count(),
             formula=rf"n_{{{n}}} \cdot n_{{{n - 1}}}" + (f" + n_{{{n}}}" if bias else ""),
             mistakes=mistakes,
-            hint=_(
-                "Each neuron has one weight for every neuron in the layer before it, and one bias if the "
-                "network uses biases."
-            ),
+            hint=LAYER_HINT,
         )
         for n, (before, after) in enumerate(pairwise(sizes), 1)
     ]

@@ -1,0 +1,154 @@
+"""Fold layers that have no activation into one W and one b."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any
+
+from grader.engine import (
+    Block,
+    Draw,
+    Formulas,
+    Layer,
+    Layers,
+    Mistake,
+    Refusal,
+    Sizes,
+    Step,
+    Template,
+    Values,
+    _,
+    diagram,
+    topics,
+)
+
+template = Template(
+    "linear-collapse",
+    _("Collapse of linear layers"),
+    _("Fold layers with no activation into a single weight matrix and bias."),
+    topic=topics.NONLINEARITY,
+    minutes=(3, 5, 8),
+    settings={
+        "sizes": Sizes(widest=6, deepest=3, help="Neurons in each layer, the input first, such as 2-2-2")
+    },
+    given={"layers": Layers()},
+)
+
+# Mostly square, since only then can the usual mistakes give an answer of the right shape.
+SIZES: dict[str, list[Sequence[int]]] = {
+    "easy": [(2, 2, 2)],
+    "medium": [(2, 2, 2), (2, 2, 2), (3, 2, 2), (2, 3, 3)],
+    "hard": [(2, 2, 2, 2), (3, 2, 2, 2)],
+}
+
+WEIGHT_MISTAKES = (
+    Mistake(
+        "product_order",
+        _("Product in the wrong order"),
+        _(
+            "The matrices seem to be multiplied in the wrong order. The later layer's matrix stands on "
+            "the left."
+        ),
+        lambda W, inner: inner @ W if inner.shape == W.shape else None,
+    ),
+    Mistake(
+        "entrywise_product",
+        _("Multiplied entry by entry"),
+        _("This multiplies matching entries. In a matrix product, each entry is a row times a column."),
+        lambda W, inner: W * inner if inner.shape == W.shape == W.T.shape else None,
+    ),
+)
+BIAS_MISTAKES = (
+    Mistake(
+        "biases_added",
+        _("Biases simply added"),
+        _("This just adds the biases. The earlier bias passes through the later layer's weights first."),
+        lambda inner, b: inner + b if inner.shape == b.shape else None,
+    ),
+    Mistake(
+        "bias_omitted",
+        _("Bias left out"),
+        _("The later layer's own bias seems to be missing."),
+        lambda W, inner: W @ inner,
+    ),
+)
+
+
+@template.givens
+def givens(draw: Draw, difficulty: str, sizes: Sequence[int] | None) -> dict[str, Any]:
+    if sizes and len(sizes) < 3:
+        raise Refusal("sizes needs two or three layers to fold, such as 2-2-2.", "sizes")
+    step = 0.5 if difficulty == "medium" else 1
+    layers = [
+        {
+            "W": draw.multiples(step, -3, 3, (after, before)),
+            "b": draw.integers(-3, 3, after),
+            "activation": "identity",
+        }
+        for before, after in pairwise(sizes or draw.choice(SIZES[difficulty]))
+    ]
+    return {"layers": layers}
+
+
+@template.question
+def question(layers: list[Layer]) -> Iterator[Block]:
+    yield _(
+        r"These layers have no activation. Find the one $W$ and $b$ for which $\hat{y} = W x + b$ for "
+        r"every $x$."
+    )
+    if len(layers) == 3:
+        yield _("Begin with $W'$ and $b'$, which do the work of the first two layers.")
+    yield diagram(layers)
+    yield Formulas([r"a^{[\ell]} = W^{[\ell]} a^{[\ell-1]} + b^{[\ell]}", "a^{[0]} = x"])
+    for n, layer in enumerate(layers, 1):
+        values = {f"W^{{[{n}]}}": layer["W"].tolist(), f"b^{{[{n}]}}": layer["b"].tolist()}
+        yield Values(values, _("Layer %(number)s", number=n))
+
+
+@template.steps
+def steps(layers: list[Layer]) -> Iterator[Step]:
+    if len(layers) not in (2, 3) or any(layer["activation"] != "identity" for layer in layers):
+        raise Refusal("layers must be two or three layers whose activation is identity.", "layers")
+    W, b, mark = layers[0]["W"], layers[0]["b"], "^{[1]}"
+    for n, layer in enumerate(layers[1:], 2):
+        inner, (mark, suffix) = mark, ("", "") if n == len(layers) else ("'", "12")
+        W = Step(
+            f"W{suffix}",
+            f"W{mark}",
+            lambda W, inner: W @ inner,
+            {"W": layer["W"], "inner": W},
+            formula=f"W^{{[{n}]}} W{inner}",
+            mistakes=WEIGHT_MISTAKES,
+            hint=_("Put one layer's formula into the next one's, and collect what multiplies $x$."),
+            explanation=[
+                _("Substituting one layer into the next, and multiplying out:"),
+                Formulas(
+                    [
+                        f"W^{{[{n}]}} (W{inner} x + b{inner}) + b^{{[{n}]}}",
+                        f"= W^{{[{n}]}} W{inner} x + (W^{{[{n}]}} b{inner} + b^{{[{n}]}})",
+                    ]
+                ),
+            ],
+        )
+        b = Step(
+            f"b{suffix}",
+            f"b{mark}",
+            lambda W, inner, b: W @ inner + b,
+            {"W": layer["W"], "inner": b, "b": layer["b"]},
+            formula=f"W^{{[{n}]}} b{inner} + b^{{[{n}]}}",
+            mistakes=BIAS_MISTAKES,
+            hint=_("The combined bias is what the layers give for $x = 0$."),
+            explanation=[_("So these layers together compute nothing that one layer cannot.")],
+        )
+        yield W
+        yield b
+
+
+@template.code
+def code(layers: list[Layer]) -> str:
+    lines = ["import numpy as np", ""]
+    for n, layer in enumerate(layers, 1):
+        lines += [f"W{n} = np.array({layer['W'].tolist()})", f"b{n} = np.array({layer['b'].tolist()})"]
+    folds = ["W, b = W2 @ W1, W2 @ b1 + b2"]
+    if len(layers) == 3:
+        folds = ["W12, b12 = W2 @ W1, W2 @ b1 + b2", "W, b = W3 @ W12, W3 @ b12 + b3"]
+    return "\n".join([*lines, "", *folds, "print(W, b)"])

@@ -1,0 +1,140 @@
+"""Turn a network into bytes, and a batch into the memory of its activations."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from grader.engine import Block, Count, Draw, Integer, Mistake, OneOf, Sizes, Step, Template, _, topics
+from questions._architectures import INPUTS, ROUND_WIDTHS, present
+from questions._counting import parameter_step
+
+BITS = {"float32": 32, "float16": 16, "int8": 8}
+MIB = 2**20
+
+template = Template(
+    "model-memory",
+    _("Memory of a model"),
+    _("Work out how much memory a network's parameters and a batch's activations take."),
+    topic=topics.ARCHITECTURE,
+    minutes=(3, 5, 7),
+    settings={
+        "sizes": Sizes(help="Neurons in each layer, the input first, such as 784-300-100-10"),
+        "dtype": OneOf(list(BITS), help="How each number is stored"),
+        "batch": Integer(1, 100_000, help="Examples in the batch"),
+    },
+    given={"sizes": Sizes(), "dtype": OneOf(list(BITS)), "batch": Integer(1, 100_000)},
+)
+
+BITS_FOR_BYTES = ("bits_for_bytes", _("Bits taken for bytes"), _("This is in bits. A byte is 8 bits."))
+
+
+@template.givens
+def givens(
+    draw: Draw, difficulty: str, sizes: Sequence[int] | None, dtype: str | None, batch: int | None
+) -> dict[str, Any]:
+    if sizes is None and difficulty == "easy":
+        sizes = [draw.integer(2, 20) * 50, draw.integer(5, 30) * 10, draw.integer(2, 10)]
+    elif sizes is None:
+        hidden = draw.sample(ROUND_WIDTHS[8:], 2 if difficulty == "medium" else 3)
+        sizes = [draw.choice(INPUTS[6:]), *sorted(hidden, reverse=True), draw.integer(2, 26)]
+    return {
+        "sizes": sizes,
+        "dtype": dtype or draw.choice(list(BITS)),
+        "batch": batch
+        or draw.choice((10, 20, 50, 100, 200) if difficulty == "easy" else (16, 32, 64, 128, 256)),
+    }
+
+
+@template.question
+def question(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Block]:
+    yield from present(sizes)
+    yield _(
+        "It has biases, and every number is stored as `%(dtype)s`. How much memory do its parameters take? "
+        "One MiB is $2^{20}$ bytes.",
+        dtype=dtype,
+    )
+    yield _(
+        "A batch of %(batch)s examples then passes through. For each example, one activation is kept for "
+        "each hidden and output neuron, and nothing else. How much memory does that take?",
+        batch=batch,
+    )
+
+
+@template.steps
+def steps(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Step]:
+    parameters = parameter_step("parameters", _("Parameters"), sizes)
+    each = Step(
+        "bytes_each",
+        _("Bytes for one number"),
+        lambda bits: bits // 8,
+        {"bits": BITS[dtype]},
+        kind=Count(),
+        mistakes=[Mistake(*BITS_FOR_BYTES, lambda bits: bits)],
+        hint=_("The number in the type's name counts bits."),
+        explanation=[
+            _("`%(dtype)s` takes %(bits)s bits, and a byte is 8 bits.", dtype=dtype, bits=BITS[dtype])
+        ],
+    )
+    total = Step(
+        "parameter_bytes",
+        _("Parameters, in bytes"),
+        lambda parameters, each: parameters * each,
+        {"parameters": parameters, "each": each},
+        kind=Count(),
+        mistakes=[Mistake(*BITS_FOR_BYTES, lambda parameters: parameters * BITS[dtype])],
+        hint=_("Every parameter is one stored number."),
+    )
+    yield from (parameters, each, total)
+    yield Step(
+        "mib",
+        _("Parameters, in MiB"),
+        lambda total: total / MIB,
+        {"total": total},
+        mistakes=[
+            Mistake(
+                "mb_for_mib",
+                _("MB taken for MiB"),
+                _("This is in MB, which are 1,000,000 bytes each. A MiB is 1,048,576 bytes."),
+                lambda total: total / 10**6,
+            )
+        ],
+        hint=_("Divide the bytes by 1024, twice."),
+    )
+    yield Step(
+        "activation_bytes",
+        _("Activations of the batch, in bytes"),
+        lambda layers, batch, each: sum(layers) * batch * each,
+        {"layers": np.array(sizes[1:], object), "batch": batch, "each": each},
+        kind=Count(),
+        mistakes=[
+            Mistake(*BITS_FOR_BYTES, lambda batch: sum(sizes[1:]) * batch * BITS[dtype]),
+            Mistake(
+                "input_layer_counted",
+                _("Input layer counted"),
+                _("This counts the inputs too. They compute nothing, so they are left out here."),
+                lambda batch, each: sum(sizes) * batch * each,
+            ),
+            Mistake(
+                "batch_left_out",
+                _("Batch size left out"),
+                _("This is for one example. Every example of the batch has its own activations."),
+                lambda each: sum(sizes[1:]) * each,
+            ),
+        ],
+        hint=_("Count the activations of one example, then of the whole batch."),
+        explanation=[_("Activations grow with the batch. The parameters do not: all examples share them.")],
+    )
+
+
+@template.code
+def code(sizes: Sequence[int], dtype: str, batch: int) -> str:
+    return f"""import numpy as np
+
+sizes = np.array({list(sizes)})
+parameters = sizes[1:] @ sizes[:-1] + sizes[1:].sum()
+bytes_each = np.dtype("{dtype}").itemsize
+parameter_bytes = parameters * bytes_each
+mib = parameter_bytes / 2**20
+activation_bytes = sizes[1:].sum() * {batch} * bytes_each
+print(mib, activation_bytes)"""
