@@ -1,0 +1,180 @@
+"""Starting a problem set, its settings, its preview and its file, and publishing it."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from flask import Blueprint, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader import sets
+from grader.engine import fresh_seed
+from grader.errors import NotFound, Refusal
+from grader.records import set_drafts
+from grader.records.models.people import Course, Role
+from grader.sets import SetPlan
+from grader.sets.plan import MAX_TITLE, TIMES
+from grader.web.localisation import notify
+from grader.web.pages.teach.courses import taught_courses
+from grader.web.pages.teach.editors import key_form, setting_text
+from grader.web.pages.teach.files import download, uploaded
+from grader.web.pages.teach.loading import course_for
+from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
+from grader.web.pages.teach.workpiece import PREFIX, beside_its_field, draft_for, workpiece_for
+from grader.web.question_form import QuestionForm, posted_answers
+
+blueprint = Blueprint("builder", __name__)
+
+# Left empty in the form while they are what the kind of set brings, so that they follow a change of kind.
+_BY_KIND = ("tries", "show_marks")
+
+
+@blueprint.route("/courses/<int:course_id>/new-set", methods=["GET", "POST"])
+def new(course_id: int) -> ResponseReturnValue:
+    course = course_for(course_id, Role.INSTRUCTOR)
+    if request.method == "POST":
+        with refusal_shown():
+            draft = set_drafts.create(g.db, course, _starting_plan(), g.now)
+            return redirect(url_for("teach.questions.index", shelf="drafts", id=draft.id), 303)
+    return page("new_set", course=course, ready=sets.ready())
+
+
+@blueprint.route(f"{PREFIX}/settings", methods=["GET", "POST"])
+def settings(shelf: str, id: int) -> ResponseReturnValue:
+    piece = workpiece_for(shelf, id)
+    boxes = _setting_boxes(piece.plan, piece.course.time_zone)
+    if request.method == "POST":
+        with refusal_shown():
+            with beside_its_field():
+                plan = set_drafts.with_settings(_typed_settings(piece.plan, boxes), piece.plan.questions)
+                plan.in_utc(piece.course.time_zone)
+            piece.save(plan)
+            notify("The settings are saved.")
+            return redirect(piece.url("questions.index"), 303)
+    return page("set_settings", piece=piece, boxes=request.form or boxes)
+
+
+@blueprint.route(f"{PREFIX}/preview", methods=["GET", "POST"])
+def preview(shelf: str, id: int) -> ResponseReturnValue:
+    """One student's paper, to be answered and marked. Nothing is recorded."""
+    piece = workpiece_for(shelf, id, Role.ASSISTANT)
+    seed = request.args.get("seed", type=int)
+    if seed is None or seed < 0:
+        return redirect(piece.url("builder.preview", seed=fresh_seed()))
+    paper = sets.draw(piece.plan, seed)
+    if not paper:
+        return page("preview", piece=piece, paper=paper)
+    number = min(max(request.args.get("number", 1, type=int), 1), len(paper))
+    variant = paper[number - 1].variant
+    answers = posted_answers(variant, request.form)
+    marked = request.form.get("action") == "mark"
+    result = variant.grade(answers, piece.plan.follow_through) if marked else None
+    form, key = QuestionForm(variant, answers, result), key_form(variant)
+    return page(
+        "preview", piece=piece, paper=paper, seed=seed, number=number, form=form, result=result, key=key
+    )
+
+
+@blueprint.get(f"{PREFIX}/set.toml")
+def toml(shelf: str, id: int) -> ResponseReturnValue:
+    plan = workpiece_for(shelf, id, Role.ASSISTANT).plan
+    return download(sets.to_toml(plan).encode(), plan.title, ".toml", "application/toml")
+
+
+@blueprint.route(f"{PREFIX}/copy", methods=["GET", "POST"])
+def copy(shelf: str, id: int) -> ResponseReturnValue:
+    piece = workpiece_for(shelf, id)
+    targets = taught_courses(Role.INSTRUCTOR)
+    if request.method == "POST":
+        with refusal_shown():
+            target = _chosen(targets)
+            kept = piece.plan.model_dump(exclude={"questions"}) | {"title": request.form.get("title", "")}
+            with beside_its_field():
+                plan = set_drafts.with_settings(kept, piece.plan.questions)
+            draft = set_drafts.create(g.db, target, plan, g.now)
+            message = "The copy is a draft. Check its times before you publish it."
+            return done(message, "questions.index", shelf="drafts", id=draft.id)
+    boxes = request.form or {"title": f"Copy of {piece.plan.title}"[:MAX_TITLE], "course": piece.course.id}
+    return page("copy", piece=piece, targets={course.id: course.title for course in targets}, boxes=boxes)
+
+
+@blueprint.post("/drafts/<int:draft_id>/publish")
+def publish(draft_id: int) -> ResponseReturnValue:
+    draft = draft_for(draft_id)
+    try:
+        problem_set = set_drafts.publish(g.db, draft, g.now)
+    except NotFound:
+        raise
+    except Refusal as refusal:
+        g.db.rollback()
+        notify(refusal.message, "error")
+        return redirect(url_for("teach.questions.index", shelf="drafts", id=draft_id), 303)
+    return done("The set is published.", "sets.show", set_id=problem_set.id)
+
+
+@blueprint.route("/drafts/<int:draft_id>/discard", methods=["GET", "POST"])
+def discard(draft_id: int) -> ResponseReturnValue:
+    draft = draft_for(draft_id)
+    if request.method == "POST":
+        set_drafts.discard(g.db, draft)
+        return done("The draft is discarded.", "courses.show", course_id=draft.course_id)
+    return confirm(
+        "Discard this draft?",
+        f'"{draft.settings["title"]}" and its questions will be gone for good.',
+        "Discard the draft",
+        url_for("teach.questions.index", shelf="drafts", id=draft_id),
+    )
+
+
+def _starting_plan() -> SetPlan:
+    if "ready" in request.form:
+        return sets.ready_set(request.form["ready"])
+    if "title" in request.form:
+        with beside_its_field():
+            return set_drafts.with_settings({name: request.form.get(name) for name in ("title", "kind")})
+    content = uploaded().content
+    try:
+        return sets.from_toml(content)
+    except Refusal as refusal:
+        raise Refusal(refusal.message, "file") from None
+
+
+def _chosen(targets: list[Course]) -> Course:
+    for course in targets:
+        if course.id == request.form.get("course", type=int):
+            return course
+    raise Refusal("Choose a course that you teach.", "course")
+
+
+def _setting_boxes(plan: SetPlan, zone: str) -> dict[str, str]:
+    usual = set_drafts.with_settings({"title": plan.title, "kind": plan.kind})
+    boxes = {}
+    for name, value in plan.model_dump(exclude={"questions"}).items():
+        if value is None or (name in _BY_KIND and value == getattr(usual, name)):
+            boxes[name] = ""
+        elif isinstance(value, datetime):
+            boxes[name] = local_time(value, zone)
+        else:
+            boxes[name] = setting_text(round(value * 100, 6) if name == "follow_through" else value)
+    return boxes
+
+
+def _typed_settings(plan: SetPlan, shown: dict[str, str]) -> dict[str, Any]:
+    typed: dict[str, Any] = {name: text for name in shown if (text := request.form.get(name, "").strip())}
+    for name in TIMES:
+        # The box shows neither seconds nor an offset, and saving the form must not take them away.
+        if typed.get(name) == shown[name]:
+            typed[name] = getattr(plan, name)
+    if "follow_through" in typed:
+        percent = request.form.get("follow_through", -1.0, type=float)
+        if not 0 <= percent <= 100:
+            raise Refusal("Must be a number from 0 to 100.", "follow_through")
+        typed["follow_through"] = percent / 100
+    return typed
+
+
+def local_time(moment: datetime, zone: str) -> str:
+    """A time as a `datetime-local` box holds it."""
+    return f"{moment.astimezone(ZoneInfo(zone)) if moment.tzinfo else moment:%Y-%m-%dT%H:%M}"

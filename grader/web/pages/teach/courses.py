@@ -1,0 +1,89 @@
+"""The courses that someone teaches, a course's front page, and its settings."""
+
+from __future__ import annotations
+
+from flask import Blueprint, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader import bank
+from grader.lms import deliveries
+from grader.records import courses, problem_sets, progress, set_drafts
+from grader.records.models.people import Course, Role
+from grader.web import access
+from grader.web.pages.teach.loading import course_for
+from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
+
+blueprint = Blueprint("courses", __name__)
+
+
+@blueprint.route("", methods=["GET", "POST"])
+def index() -> ResponseReturnValue:
+    person = access.signed_in_person()
+    if request.method == "POST":
+        creator = access.unconfined_person()
+        with refusal_shown():
+            title, zone = request.form.get("title", ""), request.form.get("time_zone", "UTC")
+            course = courses.create_course(g.db, creator, title, g.now, zone)
+            return redirect(url_for(".show", course_id=course.id), 303)
+    taught = taught_courses(Role.ASSISTANT)
+    return page(
+        "courses",
+        courses=taught,
+        sizes=progress.sizes(g.db, [course.id for course in taught]),
+        may_create=access.confinement() is None and courses.may_create_courses(g.db, person),
+        zones=courses.time_zones(),
+    )
+
+
+@blueprint.get("/courses/<int:course_id>")
+def show(course_id: int) -> ResponseReturnValue:
+    course = course_for(course_id)
+    return page(
+        "course",
+        course=course,
+        problem_sets=problem_sets.in_course(g.db, course.id),
+        drafts=set_drafts.in_course(g.db, course.id),
+        class_size=progress.sizes(g.db, [course.id])[course.id].students,
+        progress=progress.of_sets(g.db, course.id),
+        troubles=deliveries.troubles(g.db, course.id),
+        broken=bank.broken_files(),
+    )
+
+
+@blueprint.route("/courses/<int:course_id>/settings", methods=["GET", "POST"])
+def settings(course_id: int) -> ResponseReturnValue:
+    course = course_for(course_id, Role.INSTRUCTOR)
+    if request.method == "POST":
+        with refusal_shown():
+            title, zone = request.form.get("title", ""), request.form.get("time_zone", "")
+            courses.update_course(g.db, course, title, zone)
+            return done("The settings are saved.", "courses.settings", course_id=course.id)
+    return page("course_settings", course=course, zones=courses.time_zones())
+
+
+@blueprint.post("/courses/<int:course_id>/joining")
+def open_joining(course_id: int) -> ResponseReturnValue:
+    course = course_for(course_id, Role.INSTRUCTOR)
+    if course.code is None:
+        courses.open_joining(g.db, course)
+    return done("Students can now join with the course's code.", "courses.show", course_id=course.id)
+
+
+@blueprint.route("/courses/<int:course_id>/joining/close", methods=["GET", "POST"])
+def close_joining(course_id: int) -> ResponseReturnValue:
+    course = course_for(course_id, Role.INSTRUCTOR)
+    if request.method == "POST":
+        courses.close_joining(g.db, course)
+        return done("Nobody can join by code now.", "courses.settings", course_id=course.id)
+    return confirm(
+        "Stop joining by code?",
+        "This code stops working for good. Those who have joined stay, and you can make a new code at any "
+        "time.",
+        "Stop joining",
+        url_for(".settings", course_id=course.id),
+    )
+
+
+def taught_courses(at_least: Role) -> list[Course]:
+    found = g.db.scalars(courses.visible_courses(access.signed_in_person(), at_least))
+    return [course for course in found if access.confinement() in (None, course.id)]

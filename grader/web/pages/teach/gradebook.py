@@ -1,0 +1,19 @@
+"""Every student's points in every set, and the same as files."""
+
+from __future__ import annotations
+
+from flask import Blueprint, g
+from flask.typing import ResponseReturnValue
+
+from grader.records import gradebook
+from grader.web.pages.teach.loading import course_for, page_number, search_words
+from grader.web.pages.teach.replies import page
+
+blueprint = Blueprint("gradebook", __name__, url_prefix="/courses/<int:course_id>/gradebook")
+
+
+@blueprint.get("")
+def show(course_id: int) -> ResponseReturnValue:
+    course = course_for(course_id)
+    found = gradebook.page(g.db, course, g.now, search_words(), page_number())
+    return page("gradebook", course=course, found=found, search=search_words())

@@ -1,0 +1,197 @@
+"""The questions of a set: the gallery, each question's form with its preview, pools and order."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from flask import Blueprint, g, redirect, request
+from flask.typing import ResponseReturnValue
+
+from grader import bank, sets
+from grader.engine import Template, Variant, fresh_seed
+from grader.errors import Conflict, NotFound, Refusal
+from grader.language import Text
+from grader.records.models.people import Role
+from grader.sets import QuestionPlan, Source
+from grader.sets.plan import MAX_TRIES
+from grader.web.localisation import notify
+from grader.web.pages.teach.editors import EDITORS, Editor, as_boxes, editor_of, key_form, setting_text
+from grader.web.pages.teach.replies import confirm, page, refusal_shown
+from grader.web.pages.teach.workpiece import PREFIX, Workpiece, beside_its_field, workpiece_for
+
+blueprint = Blueprint("questions", __name__, url_prefix=f"{PREFIX}/questions")
+
+
+@blueprint.get("")
+def index(shelf: str, id: int) -> ResponseReturnValue:
+    return _list(workpiece_for(shelf, id, Role.ASSISTANT))
+
+
+@blueprint.get("/gallery")
+def gallery(shelf: str, id: int) -> ResponseReturnValue:
+    piece = workpiece_for(shelf, id)
+    return page("gallery", piece=piece, topics=_by_topic(), broken=bank.broken_files(), pool=_pool(piece))
+
+
+@blueprint.route("/new/<any(template, network, choice, number):kind>", methods=["GET", "POST"])
+def add(shelf: str, id: int, kind: str) -> ResponseReturnValue:
+    """A new question, or with `?pool=` a further entry of that question's pool."""
+    piece = workpiece_for(shelf, id)
+    pool = _pool(piece)
+    boxes = as_boxes(
+        {"template": request.args.get("template", ""), "points": 1} | EDITORS[kind].boxes_of(None)
+    )
+    return _edit(piece, EDITORS[kind](boxes), pool, len(pool.sources) if pool else None)
+
+
+@blueprint.route("/<int:question_id>", methods=["GET", "POST"])
+def edit(shelf: str, id: int, question_id: int) -> ResponseReturnValue:
+    """A question, a pool, or with `?entry=` one entry of a pool."""
+    piece = workpiece_for(shelf, id)
+    question = piece.plan.questions[piece.position(question_id)]
+    entry = _entry(question)
+    if question.pool and entry is None:
+        return _edit_pool(piece, question)
+    editor = editor_of(question.sources[entry or 0])
+    editor.boxes["points"] = setting_text(question.points)
+    return _edit(piece, editor, question, entry)
+
+
+@blueprint.route("/new/pool", methods=["GET", "POST"])
+def add_pool(shelf: str, id: int) -> ResponseReturnValue:
+    return _edit_pool(workpiece_for(shelf, id), None)
+
+
+@blueprint.post("/<int:question_id>/move")
+def move(shelf: str, id: int, question_id: int) -> ResponseReturnValue:
+    piece = workpiece_for(shelf, id)
+    questions, position = list(piece.plan.questions), piece.position(question_id)
+    step = -1 if request.form.get("direction") == "up" else 1
+    questions.insert(max(position + step, 0), questions.pop(position))
+    with refusal_shown():
+        piece.save_questions(questions)
+        return redirect(piece.url("questions.index", _anchor=f"question-{question_id}"), 303)
+    return _list(piece)
+
+
+@blueprint.route("/<int:question_id>/remove", methods=["GET", "POST"])
+def remove(shelf: str, id: int, question_id: int) -> ResponseReturnValue:
+    piece = workpiece_for(shelf, id)
+    position = piece.position(question_id)
+    question = piece.plan.questions[position]
+    entry = _entry(question)
+    if request.method == "POST":
+        with refusal_shown():
+            if entry is None or len(question.sources) == 1:
+                piece.save_questions([other for other in piece.plan.questions if other is not question])
+            else:
+                pool = [source.written() for n, source in enumerate(question.sources) if n != entry]
+                fields = question.written() | {"pool": pool, "pick": min(question.pick, len(pool))}
+                piece.put(sets.parse_question(fields))
+            return _saved(piece, "The question is removed.")
+    return confirm(
+        f"Remove question {position + 1}?" if entry is None else "Remove this question from its pool?",
+        f'"{title_of(question if entry is None else question.sources[entry])}" will leave the set.',
+        "Remove the question",
+        piece.url("questions.index"),
+    )
+
+
+def title_of(source: Source) -> Text | str:
+    try:
+        return source.title
+    except Refusal:
+        return f"{source.template} (its template cannot be loaded)"
+
+
+def _list(piece: Workpiece) -> ResponseReturnValue:
+    return page("questions", piece=piece, title_of=title_of, most_tries=MAX_TRIES)
+
+
+def _edit(
+    piece: Workpiece, editor: Editor, old: QuestionPlan | None, entry: int | None
+) -> ResponseReturnValue:
+    """Preview the form, or save it as `old`, as that `entry` of its pool, or as a new question."""
+    action = request.form.get("action", "preview")
+    seed = request.form.get("seed", type=int)
+    if seed is None or seed < 0 or action == "redraw":
+        seed = fresh_seed()
+    if request.method == "POST":
+        editor = type(editor)(request.form.copy())
+    variant = None
+    with refusal_shown():
+        if action == "rearrange":
+            editor.rearrange()
+        source = editor.source()
+        with beside_its_field():
+            variant = sets.parse_question(source).draw_one(seed, 1).variant
+        if action == "save":
+            piece.put(_placed(_pinned(variant) if "pin" in request.form else source, old, entry))
+            return _saved(piece, "The question is saved.")
+    if action != "save" and not editor.boxes.get("text", "").strip() and editor.name in ("choice", "number"):
+        # Nothing has been written yet, which is no fault.
+        g.pop("refusal", None)
+    key = key_form(variant) if variant else None
+    return page(
+        "question", piece=piece, editor=editor, in_pool=entry is not None, old=old, seed=seed, key=key
+    )
+
+
+def _pinned(variant: Variant) -> dict[str, Any]:
+    return {name: variant.record()[name] for name in ("template", "given", "decimals")}
+
+
+def _placed(source: dict[str, Any], old: QuestionPlan | None, entry: int | None) -> QuestionPlan:
+    if old is None or entry is None:
+        fields = source | {"id": old and old.id, "points": request.form.get("points", "")}
+    else:
+        alone = {key: value for key, value in old.written().items() if key not in ("id", "points")}
+        pool = alone.get("pool", [alone])
+        pool[entry : entry + 1] = [source]
+        fields = {"id": old.id, "points": old.points, "pick": old.pick, "pool": pool}
+    with beside_its_field():
+        return sets.parse_question(fields)
+
+
+def _edit_pool(piece: Workpiece, old: QuestionPlan | None) -> ResponseReturnValue:
+    if request.method == "POST":
+        with refusal_shown():
+            ticked = [{"template": id_} for id_ in request.form.getlist("pool")]
+            if not old and len(ticked) < 2:
+                raise Refusal("Tick two templates or more.", "pool")
+            typed = {name: request.form.get(name, "") for name in ("pick", "points")}
+            with beside_its_field():
+                question = sets.parse_question((old.written() if old else {"pool": ticked}) | typed)
+            piece.put(question)
+            return _saved(piece, "The pool is saved.")
+    boxes = request.form or as_boxes({"pick": old.pick if old else 1, "points": old.points if old else 1})
+    return page("pool", piece=piece, old=old, boxes=boxes, topics=_by_topic())
+
+
+def _saved(piece: Workpiece, message: str) -> ResponseReturnValue:
+    notify(message)
+    return redirect(piece.url("questions.index"), 303)
+
+
+def _pool(piece: Workpiece) -> QuestionPlan | None:
+    question_id = request.args.get("pool", type=int)
+    return None if question_id is None else piece.plan.questions[piece.position(question_id)]
+
+
+def _entry(question: QuestionPlan) -> int | None:
+    """Entries have no ids, so `of` says how many the pool held when the link was made."""
+    entry = request.args.get("entry", type=int)
+    if entry is None:
+        return None
+    if not question.pool or entry not in range(len(question.pool)):
+        raise NotFound("That question is no longer in the pool.")
+    if request.args.get("of", type=int) != len(question.pool):
+        raise Conflict("The pool has changed since that page was opened. Open the set's questions again.")
+    return entry
+
+
+def _by_topic() -> dict[str, list[Template]]:
+    topics: dict[str, list[Template]] = {}
+    for template in bank.templates().values():
+        topics.setdefault(str(template.topic), []).append(template)
+    return topics

@@ -1,0 +1,102 @@
+"""A course's instructors and assistants, and invitations to join them."""
+
+from __future__ import annotations
+
+from flask import Blueprint, g, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.errors import NotFound, Refusal
+from grader.records import invitations, links, people
+from grader.records.models.people import Course, Membership, Role
+from grader.web import access
+from grader.web.pages.teach.loading import course_for
+from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
+
+blueprint = Blueprint("staff", __name__, url_prefix="/courses/<int:course_id>/staff")
+
+
+@blueprint.get("")
+def index(course_id: int) -> ResponseReturnValue:
+    return _list(course_for(course_id, Role.INSTRUCTOR))
+
+
+@blueprint.post("/invitations")
+def invite(course_id: int) -> ResponseReturnValue:
+    course = course_for(course_id, Role.INSTRUCTOR)
+    with refusal_shown():
+        invitations.invite(g.db, access.signed_in_person(), course, _typed_role(), g.now)
+        return done(
+            "The invitation is ready. Send its link to your colleague.", "staff.index", course_id=course.id
+        )
+    return _list(course)
+
+
+@blueprint.post("/invitations/<int:link_id>/cancel")
+def cancel(course_id: int, link_id: int) -> ResponseReturnValue:
+    course = course_for(course_id, Role.INSTRUCTOR)
+    invitations.cancel(g.db, course.id, link_id)
+    return done("The invitation no longer works.", "staff.index", course_id=course.id)
+
+
+@blueprint.route("/<int:member_id>/role", methods=["GET", "POST"])
+def change_role(course_id: int, member_id: int) -> ResponseReturnValue:
+    member = _colleague(course_id, member_id)
+    with refusal_shown():
+        role = _typed_role()
+        if request.method == "POST":
+            people.set_role(g.db, member, role)
+            return _onward(member, f"{member.name} is now an {role}.")
+    return confirm(
+        f"Make {member.name} an {request.args.get('role', '')[:20]}?",
+        "An assistant sees all results, and can change a mark or give extra time. "
+        "An instructor can also change the sets, the students and the staff.",
+        "Change the role",
+        url_for(".index", course_id=course_id),
+        tone="primary",
+    )
+
+
+@blueprint.route("/<int:member_id>/remove", methods=["GET", "POST"])
+def remove(course_id: int, member_id: int) -> ResponseReturnValue:
+    member = _colleague(course_id, member_id)
+    if request.method == "POST":
+        with refusal_shown():
+            people.set_withdrawn(g.db, member, True)
+            return _onward(member, f"{member.name} has left the staff.")
+    return confirm(
+        f"Remove {member.name} from the staff?",
+        "They will no longer be able to open this course. The marks that they changed stay as they are.",
+        "Remove from the staff",
+        url_for(".index", course_id=course_id),
+    )
+
+
+def _list(course: Course) -> ResponseReturnValue:
+    pending = g.db.scalars(invitations.pending(course.id, g.now)).all()
+    mint = links.Mint(g.db)
+    return page(
+        "staff",
+        course=course,
+        staff=g.db.scalars(people.staff(course.id)).all(),
+        invitations=[(link, mint.code(link.salt)) for link in pending],
+    )
+
+
+def _colleague(course_id: int, member_id: int) -> Membership:
+    member = people.member(g.db, course_for(course_id, Role.INSTRUCTOR).id, member_id)
+    if member.role not in people.STAFF_ROLES or member.withdrawn:
+        raise NotFound("That person is not on this course's staff.")
+    return member
+
+
+def _typed_role() -> Role:
+    if request.values.get("role") not in people.STAFF_ROLES:
+        raise Refusal("Choose instructor or assistant.", "role")
+    return Role(request.values["role"])
+
+
+def _onward(member: Membership, message: str) -> ResponseReturnValue:
+    """Those who have just given up their own rights can no longer open the list."""
+    if member.person_id == access.signed_in_person().id:
+        return done(message, "courses.index")
+    return done(message, "staff.index", course_id=member.course_id)

@@ -1,0 +1,110 @@
+"""The class list, and one student's page."""
+
+from __future__ import annotations
+
+from flask import Blueprint, g, request, url_for
+from flask.typing import ResponseReturnValue
+
+from grader.records import gradebook, people, rosters, student_links
+from grader.records.models.people import Membership, Role
+from grader.web.pages.teach.loading import course_for, page_number, search_words, student_of
+from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
+
+blueprint = Blueprint("students", __name__, url_prefix="/courses/<int:course_id>/students")
+
+
+@blueprint.get("")
+def index(course_id: int) -> ResponseReturnValue:
+    course = course_for(course_id)
+    found = gradebook.page(g.db, course, g.now, search_words(), page_number())
+    withdrawn = g.db.scalars(people.students(course.id, withdrawn=True).order_by(Membership.name)).all()
+    return page("students", course=course, found=found, search=search_words(), withdrawn=withdrawn)
+
+
+@blueprint.route("/new", methods=["GET", "POST"])
+def add(course_id: int) -> ResponseReturnValue:
+    course = course_for(course_id, Role.INSTRUCTOR)
+    if request.method == "POST":
+        with refusal_shown():
+            student = rosters.add_student(g.db, course, *_typed_details(), g.now)
+            student_links.code_for(g.db, student, g.now)
+            return _done(student, f"{student.name} is in the course. Send them their sign-in link.")
+    return page("new_student", course=course)
+
+
+@blueprint.get("/<int:member_id>")
+def show(course_id: int, member_id: int) -> ResponseReturnValue:
+    return _student_page(student_of(course_for(course_id).id, member_id))
+
+
+@blueprint.post("/<int:member_id>")
+def update(course_id: int, member_id: int) -> ResponseReturnValue:
+    student = _student_for(course_id, member_id)
+    with refusal_shown():
+        rosters.update_student(g.db, student, *_typed_details())
+        return _done(student, "The details are saved.")
+    return _student_page(student)
+
+
+@blueprint.post("/<int:member_id>/link")
+def issue(course_id: int, member_id: int) -> ResponseReturnValue:
+    student = _student_for(course_id, member_id)
+    student_links.code_for(g.db, student, g.now)
+    return _done(student, "The link is ready.")
+
+
+@blueprint.route("/<int:member_id>/new-link", methods=["GET", "POST"])
+def reissue(course_id: int, member_id: int) -> ResponseReturnValue:
+    student = _student_for(course_id, member_id)
+    if request.method == "POST":
+        student_links.reissue(g.db, student, g.now)
+        return _done(student, "The new link is ready, and the old one no longer works.")
+    return confirm(
+        f"Give {student.name} a new link?",
+        "The old link stops working, and whoever used it is signed out, even in an exam. Their work stays.",
+        "Make a new link",
+        url_for(".show", course_id=course_id, member_id=member_id),
+    )
+
+
+@blueprint.route("/<int:member_id>/withdraw", methods=["GET", "POST"])
+def withdraw(course_id: int, member_id: int) -> ResponseReturnValue:
+    student = _student_for(course_id, member_id)
+    if request.method == "POST":
+        people.set_withdrawn(g.db, student, True)
+        return _done(student, f"{student.name} is withdrawn.")
+    return confirm(
+        f"Withdraw {student.name}?",
+        "They can no longer open the course, and leave the gradebook. Their work is kept, and you can "
+        "bring them back.",
+        "Withdraw the student",
+        url_for(".show", course_id=course_id, member_id=member_id),
+    )
+
+
+@blueprint.post("/<int:member_id>/restore")
+def restore(course_id: int, member_id: int) -> ResponseReturnValue:
+    student = _student_for(course_id, member_id)
+    people.set_withdrawn(g.db, student, False)
+    return _done(student, f"{student.name} is back in the course.")
+
+
+def _student_for(course_id: int, member_id: int) -> Membership:
+    return student_of(course_for(course_id, Role.INSTRUCTOR).id, member_id)
+
+
+def _student_page(student: Membership) -> ResponseReturnValue:
+    # A link signs in as the student, so an assistant is not shown one.
+    code = None if g.assisting else student_links.existing_code(g.db, student)
+    sets = gradebook.current_sets(g.db, student.course, g.now)
+    [row] = gradebook.rows(g.db, [student], [each.id for each in sets])
+    return page("student", course=student.course, student=student, code=code, sets=sets, cells=row.cells)
+
+
+def _typed_details() -> tuple[str, str, str]:
+    form = request.form
+    return form.get("student_id", ""), form.get("name", ""), form.get("email", "")
+
+
+def _done(student: Membership, message: str) -> ResponseReturnValue:
+    return done(message, "students.show", course_id=student.course_id, member_id=student.id)
