@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, contains_eager
 
 from grader.engine import fresh_seed
 from grader.errors import Conflict, NotFound, Refusal
@@ -30,6 +30,11 @@ def find(db: Session, attempt_id: int) -> Attempt:
         if attempt.id == attempt_id and attempt.standing:
             return attempt
     raise NotFound(_("There is no such attempt."))
+
+
+def of_set(problem_set: ProblemSet) -> sa.Select[Attempt]:
+    query = sa.select(Attempt).join(Standing).where(Standing.problem_set_id == problem_set.id)
+    return query.options(contains_eager(Attempt.standing).joinedload(Standing.student))
 
 
 def start(

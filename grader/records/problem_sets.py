@@ -9,7 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, selectinload
 
 from grader import sets
 from grader.errors import Conflict, NotFound
@@ -38,6 +38,10 @@ def find(db: Session, problem_set_id: int) -> ProblemSet:
 
 def of_course(course_id: int) -> sa.Select[ProblemSet]:
     return sa.select(ProblemSet).where(ProblemSet.course_id == course_id).order_by(ProblemSet.id)
+
+
+def with_questions(course_id: int) -> sa.Select[ProblemSet]:
+    return of_course(course_id).options(selectinload(ProblemSet.questions))
 
 
 def in_course(db: Session, course_id: int) -> list[ProblemSet]:

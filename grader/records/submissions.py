@@ -73,6 +73,10 @@ class Outcome(NamedTuple):
         return None
 
 
+def of_attempt(attempt_id: int | sa.BindParameter[int]) -> sa.Select[Submission]:
+    return sa.select(Submission).join(AttemptQuestion).where(AttemptQuestion.attempt_id == attempt_id)
+
+
 def form_key(nonce: str, answers: Answers) -> str:
     """The idempotency key of a form. One that is changed and sent again, after Back, is a new submission."""
     stored.check_storable(answers)

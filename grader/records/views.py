@@ -13,7 +13,7 @@ from sqlalchemy.orm.attributes import set_committed_value
 
 from grader import bank
 from grader.engine import Result, Variant
-from grader.records import dealing, grades, problem_sets, rules, settling, standings
+from grader.records import dealing, grades, problem_sets, rules, settling, standings, submissions
 from grader.records.answers import stored_result
 from grader.records.models.people import Membership
 from grader.records.models.sets import ProblemSet
@@ -23,9 +23,7 @@ from grader.sets.plan import MAX_TRIES
 State = Literal["upcoming", "open", "started", "finished", "missed"]
 
 _SUBMISSIONS = (
-    sa.select(Submission)
-    .join(AttemptQuestion)
-    .where(AttemptQuestion.attempt_id == sa.bindparam("attempt"))
+    submissions.of_attempt(sa.bindparam("attempt"))
     .order_by(Submission.id)
     .execution_options(populate_existing=True)
 )

@@ -22,13 +22,13 @@ _ITEMS = {"questions": "question", "pool": "pool entry", "choices": "choice"}
 
 
 def parse(fields: Any) -> SetPlan:
-    plan = _validate(SetPlan, fields)
+    plan = validate(SetPlan, fields)
     check(plan)
     return plan
 
 
 def parse_question(fields: Any) -> QuestionPlan:
-    question = _validate(QuestionPlan, fields)
+    question = validate(QuestionPlan, fields)
     _check_question(question, ())
     return question
 
@@ -58,7 +58,8 @@ def _located(place: Place) -> Iterator[None]:
         raise _refusal((*place, *fields), str(refusal.message)) from None
 
 
-def _validate(model: type[Model], fields: Any) -> Model:
+def validate(model: type[Model], fields: Any) -> Model:
+    """Keys and types alone. That is quick, where `check` draws variants."""
     try:
         return model.model_validate(fields)
     except ValidationError as invalid:

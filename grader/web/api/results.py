@@ -1,0 +1,300 @@
+"""Results, for staff: the gradebook, reviewing and changing marks, extensions, insights and flags."""
+
+from __future__ import annotations
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from apiflask import APIBlueprint, FileSchema
+from flask import Response, g
+from pydantic import AliasPath, BaseModel, BeforeValidator, Field
+
+from grader.files.tables import CSV_TYPE, XLSX_TYPE
+from grader.records import (
+    attempts,
+    changes,
+    flags,
+    gradebook,
+    insights,
+    marking,
+    people,
+    regrading,
+    settling,
+    views,
+)
+from grader.records.models.people import Membership, Role
+from grader.records.models.work import Attempt, Change, Standing
+from grader.sets.fields import End
+from grader.web import access, gradebook_export
+from grader.web.api import In, Out, Paging, list_of, page
+from grader.web.api.attempt_replies import AttemptOut, SubmissionOut, attempt_reply, submission_reply
+from grader.web.api.attempts import ATTEMPT, QUESTION
+from grader.web.api.problem_sets import SET, SetOut, described, set_for
+from grader.web.localisation import plain
+
+blueprint = APIBlueprint("results", __name__, tag="Results")
+
+Words = Annotated[str, BeforeValidator(plain)]
+StudentId = Annotated[str, Field(validation_alias=AliasPath("student", "student_id"))]
+
+
+class Search(Paging):
+    search: str = Field("", description="Words to find in a name, id, email or section.")
+
+
+class Layout(BaseModel):
+    layout: Literal["csv", "canvas", "moodle"] = Field("csv", description="Plain, or as an LMS imports it.")
+
+
+class Extension(Out):
+    extra_minutes: int = Field(0, description="Added to the time limit, the due time and the close.")
+    extra_attempts: int = 0
+    until: End | None = Field(None, description="The student's own due and closing time.")
+
+
+class ExtensionIn(In, Extension):
+    student_id: str
+    comment: str = ""
+
+
+class GradeOut(Extension):
+    problem_set_id: int
+    points: float | None = Field(description="Null while there is nothing to grade.")
+    attempt_id: int | None = Field(description="The latest.")
+
+
+class GradebookRowOut(Out):
+    student_id: str
+    name: str
+    grades: list[GradeOut]
+
+
+class AttemptSummaryOut(Out):
+    id: int
+    student_id: StudentId
+    number: int
+    started_at: datetime
+    finished_at: datetime | None
+
+
+class ReviewedSubmissionOut(SubmissionOut):
+    given: dict[str, Any] = Field(description="As it was shown at the time.")
+
+
+class ReviewOut(AttemptOut):
+    submissions: list[ReviewedSubmissionOut]
+
+
+class CommentIn(In):
+    comment: str = ""
+
+
+class OverrideIn(CommentIn):
+    points: float | None = Field(description="Null goes back to the automatic mark.")
+
+
+class DropIn(CommentIn):
+    dropped: bool = True
+
+
+class GradeChangeOut(Out):
+    student_id: StudentId
+    attempt_id: int
+    before: float | None
+    after: float | None
+
+
+class RegradeOut(Out):
+    checked: int
+    failed: int
+    lowered: int
+    changes: list[GradeChangeOut]
+
+
+class ChangeOut(Out):
+    at: datetime
+    actor_name: str
+    student_id: str | None = Field(None, validation_alias=AliasPath("student", "student_id"))
+    summary: str
+    comment: str
+
+
+class ExampleOut(Out):
+    student_id: str
+    attempt_id: int
+    number: int | None
+
+
+class BandOut(Out):
+    low: int
+    high: int
+    attempts: list[ExampleOut]
+
+
+class FindingOut(Out):
+    part: str
+    mistake: str | None
+    mistake_title: Words | None
+    share: float
+    attempts: list[ExampleOut]
+
+
+class QuestionInsightOut(Out):
+    question_id: int
+    title: Words
+    answered: int
+    mean: float | None
+    right_first_time: float | None
+    first_wrong: list[FindingOut]
+    mistakes: list[FindingOut]
+
+
+class InsightsOut(Out):
+    graded: int
+    max_points: float
+    mean: float | None
+    median: float | None
+    spread: list[BandOut]
+    questions: list[QuestionInsightOut]
+
+
+class FlagOut(Out):
+    kind: flags.Kind
+    student_id: StudentId
+    attempt_id: int
+    number: int
+    detail: str
+    other_attempt_id: int | None
+
+
+def _attempt_to_review(attempt_id: int) -> Attempt:
+    attempt = attempts.find(g.db, attempt_id)
+    access.require(attempt.problem_set.course_id, Role.ASSISTANT)
+    return attempt
+
+
+def _review(attempt: Attempt) -> dict[str, Any]:
+    view = views.staff_view(g.db, attempt, g.now)
+    sent = (each for question in view.questions for each in question.submissions)
+    submissions = [submission_reply(each) | {"given": each.variant.given} for each in sent]
+    return attempt_reply(view) | {"submissions": submissions}
+
+
+def _gradebook_row(row: gradebook.Row) -> dict[str, Any]:
+    grades = [cell._asdict() | {"problem_set_id": set_id} for set_id, cell in row.cells.items()]
+    return {"student_id": row.student.student_id, "name": row.student.name, "grades": grades}
+
+
+@blueprint.get("/courses/<int:course_id>/gradebook")
+@blueprint.input(Search, location="query", arg_name="query")
+@blueprint.output(list_of(GradebookRowOut))
+def show_gradebook(course_id: int, query: Search) -> dict[str, Any]:
+    """List each student's points and extension in each set, released or not."""
+    sets = gradebook.current_sets(g.db, access.course_for(course_id, Role.ASSISTANT), g.now)
+    found = page(gradebook.students(course_id, query.search), Membership.id, query)
+    rows = gradebook.rows(g.db, found["items"], [each.id for each in sets])
+    return found | {"items": [_gradebook_row(row) for row in rows]}
+
+
+@blueprint.get("/courses/<int:course_id>/gradebook.csv")
+@blueprint.input(Layout, location="query", arg_name="query")
+@blueprint.output(FileSchema(), content_type=CSV_TYPE)
+def export_csv(course_id: int, query: Layout) -> Response:
+    """Download the gradebook as CSV."""
+    return gradebook_export.download(access.course_for(course_id, Role.ASSISTANT), query.layout)
+
+
+@blueprint.get("/courses/<int:course_id>/gradebook.xlsx")
+@blueprint.output(FileSchema(), content_type=XLSX_TYPE)
+def export_xlsx(course_id: int) -> Response:
+    """Download the gradebook as a workbook."""
+    return gradebook_export.download(access.course_for(course_id, Role.ASSISTANT), "xlsx")
+
+
+@blueprint.get(f"{SET}/attempts")
+@blueprint.input(Paging, location="query", arg_name="paging")
+@blueprint.output(list_of(AttemptSummaryOut))
+def list_attempts(set_id: int, paging: Paging) -> dict[str, Any]:
+    """List the attempts at a set."""
+    problem_set = set_for(set_id, Role.ASSISTANT)
+    settling.sweep(g.db, g.now, problem_set.course_id)
+    return page(attempts.of_set(problem_set), Attempt.id, paging)
+
+
+@blueprint.get(f"{ATTEMPT}/review")
+@blueprint.output(ReviewOut)
+def review_attempt(attempt_id: int) -> dict[str, Any]:
+    """Get an attempt with every submission, mark and solution, released or not. Not for its student."""
+    return _review(_attempt_to_review(attempt_id))
+
+
+@blueprint.put(f"{QUESTION}/override")
+@blueprint.input(OverrideIn, arg_name="body")
+@blueprint.output(ReviewOut)
+def override_mark(attempt_id: int, number: int, body: OverrideIn) -> dict[str, Any]:
+    """Set a question's points by hand. The student sees the comment."""
+    attempt = _attempt_to_review(attempt_id)
+    marking.override(g.db, access.signed_in_person(), attempt, number, body.points, body.comment, g.now)
+    return _review(attempt)
+
+
+@blueprint.put(f"{SET}/extension")
+@blueprint.input(ExtensionIn, arg_name="body")
+@blueprint.output(Extension)
+def set_extension(set_id: int, body: ExtensionIn) -> Standing:
+    """Set a student's extra time and attempts. An attempt that ran out of time opens again."""
+    problem_set = set_for(set_id, Role.ASSISTANT)
+    student = people.student(g.db, problem_set.course_id, body.student_id)
+    wanted = body.model_dump(exclude={"student_id"})
+    return attempts.extend(g.db, access.signed_in_person(), problem_set, student, g.now, **wanted)
+
+
+@blueprint.put(f"{SET}/questions/<int:question_id>/dropped")
+@blueprint.input(DropIn, arg_name="body")
+@blueprint.output(SetOut)
+def drop_question(set_id: int, question_id: int, body: DropIn) -> dict[str, Any]:
+    """Take a question out of everyone's marks, or put it back."""
+    problem_set, actor = set_for(set_id, Role.INSTRUCTOR), access.signed_in_person()
+    marking.drop(g.db, actor, problem_set, question_id, g.now, body.dropped, body.comment)
+    return described(problem_set)
+
+
+@blueprint.get(f"{SET}/regrade")
+@blueprint.output(RegradeOut)
+def preview_regrade(set_id: int) -> regrading.Regrade:
+    """See whose grades a regrade would change."""
+    return regrading.preview(g.db, set_for(set_id, Role.ASSISTANT))
+
+
+@blueprint.post(f"{SET}/regrade")
+@blueprint.input(CommentIn, arg_name="body")
+@blueprint.output(RegradeOut)
+def regrade(set_id: int, body: CommentIn) -> regrading.Regrade:
+    """Mark every stored answer again. Marks that were set by hand stay."""
+    return regrading.apply(
+        g.db, access.signed_in_person(), set_for(set_id, Role.INSTRUCTOR), g.now, body.comment
+    )
+
+
+@blueprint.get(f"{SET}/changes")
+@blueprint.input(Paging, location="query", arg_name="paging")
+@blueprint.output(list_of(ChangeOut))
+def list_changes(set_id: int, paging: Paging) -> dict[str, Any]:
+    """List who changed what about a set and its marks."""
+    return page(changes.of_set(set_for(set_id, Role.ASSISTANT)), Change.id, paging)
+
+
+@blueprint.get(f"{SET}/insights")
+@blueprint.output(InsightsOut)
+def show_insights(set_id: int) -> InsightsOut:
+    """Get the spread of scores, each question's difficulty, and where and how students go wrong."""
+    return InsightsOut.model_validate(insights.of_set(g.db, set_for(set_id, Role.ASSISTANT), g.now))
+
+
+@blueprint.get(f"{SET}/flags")
+@blueprint.output(list_of(FlagOut))
+def list_flags(set_id: int) -> dict[str, Any]:
+    """List answers to look at: the grader failed, a part was unreadable, or it matches a classmate's key."""
+    problem_set = set_for(set_id, Role.ASSISTANT)
+    settling.sweep(g.db, g.now, problem_set.course_id)
+    return {"items": flags.of_set(g.db, problem_set), "next": None}
