@@ -14,6 +14,7 @@ import struct
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
 from gunicorn.workers.gthread import TConn, ThreadWorker
@@ -92,8 +93,12 @@ class Worker(ThreadWorker):  # type: ignore[misc]
             super().enqueue_req(conn)
         elif chunk == b"":
             self._drop(conn)
-        elif conn not in self.waiting:
-            self._wait(conn, REQUEST_SECONDS, self._gather)
+        else:
+            if chunk and chunk.endswith(b"\r\n\r\n") and b"\nexpect: 100-continue" in chunk.lower():
+                with suppress(OSError):
+                    conn.sock.send(b"HTTP/1.1 100 Continue\r\n\r\n", socket.MSG_DONTWAIT)
+            if conn not in self.waiting:
+                self._wait(conn, REQUEST_SECONDS, self._gather)
 
     def _discard(self, conn: TConn) -> None:
         if self._receive(conn) == b"":

@@ -15,6 +15,7 @@ from flask import Flask
 from gunicorn.app.base import BaseApplication
 from gunicorn.arbiter import Arbiter
 
+from grader import bank
 from grader.errors import Refusal
 from grader.records import accounts
 from grader.records.database import POOL_SIZE, open_session
@@ -68,6 +69,7 @@ def run(host: str, port: int, workers: int) -> None:
     app = create_app()
     listener = _listen(host, port)
     _announce(app, *listener.getsockname()[:2])
+    bank.templates()
     # What is loaded by now lasts for ever. The collector would walk it, and copy it into each worker.
     gc.freeze()
     application = Application(

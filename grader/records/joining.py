@@ -36,9 +36,9 @@ def join(
     name, email = one_line(name, "name"), email_address(email, required=False)
     student_id, code = student_number(student_id), course.code
     throttle.spend(db, {JOINS: f"{code} {address}"}, now)
-    claimed = sa.func.lower(Membership.student_id).in_({student_id.lower(), email or student_id.lower()})
-    if email:
-        claimed |= sa.func.lower(Membership.email) == email
+    # An email stands in for an id on some rosters, and some students type it in place of theirs.
+    given = {student_id.lower(), email} - {""}
+    claimed = sa.func.lower(Membership.student_id).in_(given) | sa.func.lower(Membership.email).in_(given)
     lock(db, course)
     if course.code != code:
         raise Refusal(_NO_COURSE, "code")

@@ -18,7 +18,7 @@ from grader.records.secret import digest
 
 class Limit(NamedTuple):
     name: str
-    count: int
+    most: int
     window: timedelta
 
     def key(self, subject: str) -> str:
@@ -37,7 +37,7 @@ def spend(db: Session, charges: dict[Limit, str], now: datetime) -> None:
     """Count one use of each limit by its subject, or refuse. Counting first leaves no gap for a race."""
     # A refusal takes no write, so a flood cannot hold up the writers that matter.
     for limit, subject in charges.items():
-        used_up = (Tally.key == limit.key(subject), Tally.count >= limit.count, Tally.expires_at > now)
+        used_up = (Tally.key == limit.key(subject), Tally.count >= limit.most, Tally.expires_at > now)
         if until := db.scalar(sa.select(Tally.expires_at).where(*used_up)):
             raise TooOften(until - now)
     for limit, subject in charges.items():
@@ -51,7 +51,7 @@ def spend(db: Session, charges: dict[Limit, str], now: datetime) -> None:
             },
         )
         count, expires_at = db.execute(counted.returning(Tally.count, Tally.expires_at)).one()
-        if count > limit.count:
+        if count > limit.most:
             db.rollback()
             raise TooOften(expires_at - now)
     db.commit()

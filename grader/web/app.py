@@ -100,13 +100,13 @@ def create_app(
             g.db.close()
 
     app.context_processor(lambda: {"person": access.current_person()})
-    for part in (assets, frames, security, api, limits, failures, localisation):
+    for part in (assets, security, api, limits, frames, failures, localisation):
         part.install(app)
     for blueprint in _blueprints(pages):
         app.register_blueprint(blueprint)
-    for blueprint in app.blueprints.values():
+    for registered in app.blueprints.values():
         # APIFlask looks for this on any blueprint that has a hook.
-        vars(blueprint).setdefault("enable_openapi", False)
+        vars(registered).setdefault("enable_openapi", False)
     for blueprint in _blueprints(api):
         app.register_blueprint(blueprint, name=f"api_{blueprint.name}", url_prefix=addresses.API)
     return app

@@ -24,7 +24,7 @@ def this_address() -> str:
 
 
 def this_form() -> Kept | None:
-    if request.method != "POST":
+    if request.method != "POST" or (request.content_length or 0) > (request.max_content_length or 0):
         return None
     fields = [(name, value) for name, value in request.form.items(multi=True) if "password" not in name]
     return Kept(this_address(), fields) if fields and addresses.local_path(this_address()) else None

@@ -16,6 +16,7 @@ from grader.language import _
 from grader.records import throttle
 from grader.records.throttle import Limit
 from grader.web import access, addresses
+from grader.web.learners import current_learner
 
 VISITOR_BYTES = 256 * 1024
 STUDENT_BYTES = 2 * 1024 * 1024
@@ -57,10 +58,10 @@ def install(app: Flask) -> None:
 
 def count_practice() -> None:
     """Refuse practice that comes faster than anyone can work. Call it before recording."""
-    if person := access.current_person():
-        charges = {PRACTICE: f"person {person.id}"}
-    else:
-        charges = {PRACTICE: f"{access.visitor_id(create=True)}", PRACTICE_FROM_ADDRESS: addresses.sender()}
+    learner = current_learner(create=True)
+    charges = {PRACTICE: f"{learner.person_id} {learner.visitor}"}
+    if learner.visitor:
+        charges[PRACTICE_FROM_ADDRESS] = addresses.sender()
     throttle.spend(g.db, charges, g.now)
 
 
@@ -77,7 +78,8 @@ def _check_request() -> None:
             request.max_content_length = limit + 1
             length = len(request.get_data())
         if length > limit:
-            raise RequestEntityTooLarge(f"A request may hold at most {limit // 1024:,} kB.")
+            whose = "Unless you are signed in, a" if limit == VISITOR_BYTES else "A"
+            raise RequestEntityTooLarge(f"{whose} request may hold at most {limit // 1024:,} kB.")
     if (
         request.mimetype == "application/x-www-form-urlencoded"
         and request.get_data().count(b"&") >= MOST_FIELDS
