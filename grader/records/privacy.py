@@ -25,7 +25,7 @@ def export(db: Session, member: Membership) -> dict[str, list[dict[str, Any]]]:
     for table, theirs in _rows_about(db, member).items():
         columns = [column for column in table.c if column.name not in _CREDENTIALS]
         rows = db.execute(sa.select(*columns).where(theirs).order_by(*table.primary_key)).mappings()
-        found[table.name] = [{str(name): _plain(value) for name, value in row.items()} for row in rows]
+        found[str(table.name)] = [{str(name): _plain(value) for name, value in row.items()} for row in rows]
     return {name: rows for name, rows in found.items() if rows}
 
 

@@ -1,0 +1,150 @@
+"""`grader serve` as its own process, on real sockets."""
+
+import http.client
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from grader.cli import main
+from tests.conftest import empty_settings
+
+PATIENCE = 20
+
+
+@contextmanager
+def serving(settings):
+    variables = {
+        "GRADER_DATA_DIR": str(settings.data_dir),
+        "GRADER_DATABASE_URL": settings.database_url or "",
+    }
+    command = [sys.executable, "-m", "grader", "serve", "--port", "0", "--workers", "1"]
+    with subprocess.Popen(
+        command, env=os.environ | variables, stdout=subprocess.PIPE, text=True, start_new_session=True
+    ) as process:
+        try:
+            yield process
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+@pytest.fixture(scope="module")
+def servers(tmp_path_factory):
+    """Two servers that were started together on an empty database."""
+    with empty_settings(tmp_path_factory.mktemp("serve") / "data") as settings, ExitStack() as stack:
+        started = [stack.enter_context(serving(settings)) for _ in range(2)]
+        for server in started:
+            said = "".join(server.stdout.readline() for _ in range(3))
+            port, server.link = re.search(r"http://127\.0\.0\.1:(\d+)(/in/\S+)", said).groups()
+            server.port, server.settings = int(port), settings
+        yield started
+
+
+def connect(server):
+    return socket.create_connection(("127.0.0.1", server.port), timeout=PATIENCE)
+
+
+def status_of(server, path):
+    with closing(http.client.HTTPConnection("127.0.0.1", server.port, timeout=PATIENCE)) as link:
+        link.request("GET", path)
+        return link.getresponse().status
+
+
+def eventually(look):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := look()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return found
+
+
+def background_of(server):
+    for child in Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split():
+        with suppress(OSError):
+            if Path(f"/proc/{child}/cmdline").read_bytes().endswith(b"worker\0"):
+                return int(child)
+    return None
+
+
+def test_servers_that_start_together_share_one_database(servers):
+    first, second = servers
+
+    assert [status_of(first, second.link), status_of(second, first.link)] == [200, 200]
+
+
+def test_the_data_is_readable_by_its_owner_alone(servers):
+    folder = servers[0].settings.data_dir
+    if servers[0].settings.database_url:
+        assert not folder.exists()
+    else:
+        assert {path.stat().st_mode & 0o077 for path in (folder, *folder.iterdir())} == {0}
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        b"",
+        b"GET /healthz HTTP/1.1\r\nHo",
+        b"POST /sign-in HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99\r\n\r\ncode=",
+        b"POST /sign-in HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999999\r\n\r\ncode=",
+        b"GET /healthz HTTP/1.0\r\n\r\n",
+    ],
+    ids=["idle", "half a head", "half a body", "too large", "never hangs up"],
+)
+def test_slow_connections_do_not_stall_the_server(servers, sent):
+    with ExitStack() as stack:
+        for _ in range(60):
+            stack.enter_context(connect(servers[0])).sendall(sent)
+
+        assert status_of(servers[0], "/healthz") == 200
+
+
+def test_requests_sent_back_to_back_are_each_answered(servers):
+    request = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n"
+    with connect(servers[0]) as link:
+        link.sendall(request + b"\r\n" + request + b"Connection: close\r\n\r\n")
+
+        assert link.makefile("rb").read().count(b"200 OK") == 2
+
+
+def test_a_port_in_use_is_explained(servers, environment):
+    reply = CliRunner().invoke(main, ["serve", "--port", str(servers[0].port)], env=environment)
+
+    assert reply.exit_code == 1
+    assert "Address already in use" in reply.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It finds the process through /proc")
+def test_the_background_work_is_restarted_when_it_dies(servers):
+    server = servers[0]
+    first = eventually(lambda: background_of(server))
+    assert os.getpgid(first) == server.pid
+
+    os.kill(first, signal.SIGKILL)
+
+    assert eventually(lambda: background_of(server) not in (None, first))
+
+
+def test_sigterm_lets_a_request_in_flight_finish(servers):
+    server = servers[1]
+    with connect(server) as link, connect(server):
+        link.sendall(
+            b"POST /sign-in HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 6\r\n"
+            b"Content-Type: application/x-www-form-urlencoded\r\n\r\n"
+        )
+        assert link.recv(100).startswith(b"HTTP/1.1 100")
+
+        server.terminate()
+        time.sleep(0.3)
+        link.sendall(b"code=X")
+
+        assert b"no longer works" in link.makefile("rb").read()
+        assert server.wait(PATIENCE) == 0
