@@ -95,7 +95,9 @@ class Courier:
         self._record(db, endpoint, tries)
         return len(batch) == BATCH or len(tries) < len(batch)
 
-    def _send(self, lanes: Sequence[Sequence[Delivery]], send: Callable[[Delivery], Outcome]) -> list[Try]:
+    def _send(
+        self, lanes: Sequence[Sequence[Delivery]], send: Callable[[Delivery], Outcome | None]
+    ) -> list[Try]:
         tries: list[Try] = []
         halted, end = threading.Event(), time.monotonic() + TURN_SECONDS
 
@@ -111,6 +113,8 @@ class Courier:
                     # One event that trips a fault of ours must not block those behind it.
                     _log.exception("Delivery %s could not be sent", delivery.id)
                     outcome = Outcome(State.PENDING, "A fault on this server stopped it. See the log.")
+                if outcome is None:
+                    return
                 tries.append((delivery, outcome, self._clock()))
                 if outcome.pause or outcome.status == _GONE:
                     halted.set()

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, and_, delete, func, or_, select, u
 from sqlalchemy.orm import Session, joinedload
 
 from grader.errors import NotFound
-from grader.lms.webhooks import TEST_TYPE
+from grader.lms.webhooks import TEST_TYPE, TURNED_OFF
 from grader.records.models.webhooks import Delivery, Endpoint, State
 
 PAGE_SIZE = 50
@@ -62,10 +62,14 @@ def find(db: Session, course_id: int, delivery_id: int) -> Delivery:
 
 
 def troubles(db: Session, course_id: int) -> list[Trouble]:
-    """Endpoints that are off, or that events have been failing to reach for more than a few minutes."""
+    """Endpoints that we had to turn off, or that events keep failing to reach."""
     failing = select(func.count()).where(Delivery.endpoint_id == Endpoint.id, _FAILING).scalar_subquery()
     found = db.execute(select(Endpoint, failing).where(Endpoint.course_id == course_id).order_by(Endpoint.id))
-    return [Trouble(endpoint, count) for endpoint, count in found if count or not endpoint.enabled]
+    return [
+        Trouble(endpoint, count)
+        for endpoint, count in found
+        if (count or not endpoint.enabled) and endpoint.disabled_because != TURNED_OFF
+    ]
 
 
 def resend(db: Session, delivery: Delivery, now: datetime) -> int:

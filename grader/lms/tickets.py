@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from grader.errors import Conflict, Forbidden
 from grader.language import _
 from grader.records import people
-from grader.records.models.people import Membership
+from grader.records.models.people import Membership, Role
 from grader.records.models.sets import ProblemSet
 from grader.records.models.webhooks import Ticket
 from grader.records.secret import digest
@@ -42,6 +42,7 @@ def spend(db: Session, token: str, now: datetime) -> tuple[Membership, int]:
     spending = delete(Ticket).where(Ticket.digest == digest(token), Ticket.expires_at > now)
     spent = db.execute(spending.returning(Ticket.membership_id, Ticket.problem_set_id)).first()
     db.commit()
-    if spent is None:
+    student = db.get(Membership, spent.membership_id) if spent else None
+    if not (spent and student and student.role == Role.STUDENT):
         raise Forbidden(_("This link has been used or has expired. Open it again from your course's site."))
-    return db.get_one(Membership, spent.membership_id), spent.problem_set_id
+    return student, spent.problem_set_id

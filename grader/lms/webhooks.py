@@ -22,6 +22,7 @@ MAX_WEBHOOKS = 10
 ROTATION_OVERLAP = timedelta(days=1)
 EVENT_TYPES = tuple(outbox.TYPES.values())
 TEST_TYPE = "webhook.test"
+TURNED_OFF = "Staff turned it off."
 
 
 def in_course(db: Session, course_id: int) -> list[Endpoint]:
@@ -58,7 +59,7 @@ def edit(
     if (url := url.strip()) != webhook.url:
         client.check(url)
     webhook.events, webhook.url = _known(events), url
-    webhook.disabled_because = None if enabled else webhook.disabled_because or "Staff turned it off."
+    webhook.disabled_because = None if enabled else webhook.disabled_because or TURNED_OFF
     db.commit()
 
 

@@ -42,7 +42,8 @@ def remove_expired(db: Session, now: datetime) -> None:
 CHORES: dict[Chore, float] = {
     settling.sweep: 5,
     housekeeping.remove_expired: 600,
-    remove_expired: 600,
+    # Anyone can begin an LTI login, so their rows are not left to pile up.
+    remove_expired: 60,
     practice.expire: 3600,
     deliveries.purge: 6 * 3600,
 }

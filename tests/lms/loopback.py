@@ -56,6 +56,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
+    do_GET = do_POST
+
     def log_message(self, *_):
         """Stay quiet."""
 

@@ -30,12 +30,6 @@ class Network:
         return socket.create_connection(self.receiver.server_address, timeout)
 
 
-@pytest.fixture
-def receiver():
-    with serving(Receiver()) as server:
-        yield server
-
-
 @pytest.mark.parametrize(
     "address",
     [

@@ -22,7 +22,7 @@ def worker() -> None:
     # Blocked in every thread and awaited in this one: a handler could interrupt the holder of a lock.
     endings = {signal.SIGINT, signal.SIGTERM}
     signal.pthread_sigmask(signal.SIG_BLOCK, endings)
-    logging.basicConfig(format="%(asctime)s worker %(levelname)s %(message)s")
+    logging.basicConfig(format="%(asctime)s %(levelname)s worker %(message)s")
     settings = load_settings()
     loop = Worker(open_database(settings), Client(settings.allow_networks), lambda: datetime.now(UTC))
 

@@ -6,17 +6,17 @@ import secrets
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader.errors import Conflict, Refusal
 from grader.lms.client import Client
 from grader.lms.lti import claims
 from grader.lms.lti.services import Services
-from grader.records import people
+from grader.records import people, student_links
 from grader.records.database import lock
 from grader.records.models.lti import Context
-from grader.records.models.people import Membership, Role
+from grader.records.models.people import Link, Membership, Role
 
 MAX_MEMBERS = 50_000
 
@@ -56,6 +56,8 @@ def enrol(db: Session, context: Context, user: claims.Member, role: Role, now: d
         member = people.add_member(db, context.course, role, name=name, student_id=student_id, now=now)
     member.lms_issuer, member.lms_subject = context.platform.issuer, user.subject
     member.student_id = student_id
+    if member.role != role:
+        _end_old_ways_in(db, member)
     for column, value in _changes(member, user, role).items():
         setattr(member, column, value)
     if not member.person.has_account:
@@ -86,6 +88,7 @@ def sync(db: Session, client: Client, context: Context, now: datetime) -> Synced
     # Someone who first launched while the pages were coming has not left.
     leavers = [member for member in gone if not member.withdrawn and member.created_at <= now]
     for member in leavers:
+        _end_old_ways_in(db, member)
         member.withdrawn = True
     context.roster_synced_at = now
     db.commit()
@@ -117,6 +120,13 @@ def _changes(member: Membership, user: claims.Member, role: Role) -> dict[str, o
     name, email = user.full_name or member.name, user.email.lower() or member.email
     wanted = {"name": name, "email": email, "role": role, "withdrawn": False}
     return {column: value for column, value in wanted.items() if getattr(member, column) != value}
+
+
+def _end_old_ways_in(db: Session, member: Membership) -> None:
+    """A student's link must not come to open a staff role, nor an invitation let a former instructor back."""
+    student_links.revoke(db, member)
+    if member.role == Role.INSTRUCTOR:
+        db.execute(delete(Link).where(Link.course_id == member.course_id, Link.role.is_not(None)))
 
 
 def _from_roster_file(db: Session, context: Context, user: claims.Member, role: Role) -> Membership | None:

@@ -28,6 +28,7 @@ _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 _SUPERSEDED = "A newer grade took its place."
 # Moodle compares timestamps in whole seconds.
 _TICK = timedelta(seconds=1)
+_PATIENCE_SECONDS = 2
 # When a set has several columns, the delivery is as good as the worst of them.
 _WORST_FIRST = (State.PENDING, State.FAILED, State.DELIVERED, State.SKIPPED)
 
@@ -54,7 +55,8 @@ class Passback:
         # Canvas throttles a tool that makes requests side by side.
         self._one_at_a_time: defaultdict[int, threading.Lock] = defaultdict(threading.Lock)
 
-    def send(self, db: Session, delivery: Delivery) -> Outcome:
+    def send(self, db: Session, delivery: Delivery) -> Outcome | None:
+        """None if the platform is so busy with other courses that no try was made."""
         context = db.scalar(select(Context).where(Context.endpoint_id == delivery.endpoint_id))
         student = db.get(Membership, delivery.membership_id)
         if not (context and student and student.lms_subject) or student.withdrawn:
@@ -65,14 +67,18 @@ class Passback:
             return Outcome(State.SKIPPED, _SUPERSEDED)
         platform = context.platform
         db.commit()
-        with self._one_at_a_time[platform.id]:
-            try:
-                urls = self._columns(db, context, delivery.data["problem_set_id"])
-                outcomes = [self._post(db, platform, url, student.lms_subject, delivery) for url in urls]
-            except Rejected as rejection:
-                return self._failure(rejection.reply)._replace(reply=str(rejection.message))
-            except Refusal as failure:
-                return Outcome(State.PENDING, str(failure.message))
+        turn = self._one_at_a_time[platform.id]
+        if not turn.acquire(timeout=_PATIENCE_SECONDS):
+            return None
+        try:
+            urls = self._columns(db, context, delivery.data["problem_set_id"])
+            outcomes = [self._post(db, platform, url, student.lms_subject, delivery) for url in urls]
+        except Rejected as rejection:
+            return self._failure(rejection.reply)._replace(reply=str(rejection.message))
+        except Refusal as failure:
+            return Outcome(State.PENDING, str(failure.message))
+        finally:
+            turn.release()
         unlinked = Outcome(State.SKIPPED, "The problem set has no column in the LMS's gradebook.")
         return min(outcomes, key=lambda outcome: _WORST_FIRST.index(outcome.state), default=unlinked)
 

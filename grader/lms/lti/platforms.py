@@ -177,7 +177,11 @@ def canvas_key(tool: Tool) -> dict[str, Any]:
     """The JSON from which Canvas makes a developer key, where it cannot register by itself."""
     placements = [
         *({"placement": name, "message_type": claims.DEEP_LINKING_REQUEST} for name in _CANVAS_PICKERS),
-        {"placement": "course_navigation", "message_type": claims.RESOURCE_LINK_REQUEST},
+        {
+            "placement": "course_navigation",
+            "message_type": claims.RESOURCE_LINK_REQUEST,
+            "default": "disabled",
+        },
     ]
     extension = {
         "platform": "canvas.instructure.com",
@@ -202,7 +206,10 @@ def _registration(tool: Tool, canvas: bool) -> dict[str, Any]:
     messages: list[dict[str, Any]] = [{"type": claims.DEEP_LINKING_REQUEST, **common}]
     if canvas:
         messages[0]["placements"] = _CANVAS_PICKERS
-        messages.append({"type": claims.RESOURCE_LINK_REQUEST, "placements": ["course_navigation"], **common})
+        # Otherwise it would appear in the menu of every course of the school.
+        hidden = {"https://canvas.instructure.com/lti/course_navigation/default_enabled": False}
+        menu = {"type": claims.RESOURCE_LINK_REQUEST, "placements": ["course_navigation"]}
+        messages.append(menu | common | hidden)
     return {
         "application_type": "web",
         "grant_types": ["client_credentials", "implicit"],

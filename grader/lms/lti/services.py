@@ -62,6 +62,7 @@ class Services:
             headers = {"Content-Type": media_type, "Accept": f"{media_type}, */*;q=0.1"}
         for renew in (False, True):
             headers["Authorization"] = f"Bearer {self._token(db, platform, scope, now, renew)}"
+            db.commit()  # The connection goes back to the pool while we wait.
             reply = self._client.request(method, url, headers, content)
             if reply.status != 401:
                 break
@@ -109,6 +110,7 @@ class Services:
             "scope": scope,
         }
         headers = {"Content-Type": "application/x-www-form-urlencoded", "Accept": "application/json"}
+        db.commit()
         reply = self._client.request("POST", platform.token_url, headers, urlencode(form).encode())
         if not reply.ok:
             raise Rejected("an access token", reply)

@@ -13,13 +13,10 @@ from grader.web.security import cross_site, frameable
 
 blueprint = Blueprint("course_site", __name__)
 
-MAX_MESSAGE_BYTES = 20_000
-
 
 @blueprint.post("/hooks/courses/<int:course_id>/enrolments")
 @cross_site
 def enrol(course_id: int) -> ResponseReturnValue:
-    request.max_content_length = MAX_MESSAGE_BYTES
     try:
         return jsonify(
             result=enrolments.receive(g.db, course_id, request.headers.get, request.get_data(), g.now)

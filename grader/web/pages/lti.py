@@ -33,7 +33,7 @@ def jwks() -> Response:
 def login() -> ResponseReturnValue:
     """Tie the launch to this browser: by a cookie, else through the LMS's storage, else in a new tab."""
     given = logins.parameters(request.values)
-    cookies_in_doubt = request.headers.get("Sec-Fetch-Dest") == "iframe" and not _recall(_PROBE)
+    cookies_in_doubt = _may_be_framed() and not _recall(_PROBE)
     if cookies_in_doubt and "probed" not in request.args:
         # Found out first, because the platform answers each login only once.
         return _remember(redirect(_login_url(given, probed="1"), 303), _PROBE, "1")
@@ -91,6 +91,13 @@ def register() -> str:
         g.db, outside.client(), invitation, configuration_url, token, outside.tool(), g.now
     )
     return render_template("lti/registered.html", platform=platform)
+
+
+def _may_be_framed() -> bool:
+    """Older browsers do not say where a page is to be shown, only that they want one."""
+    if destination := request.headers.get("Sec-Fetch-Dest"):
+        return destination != "document"
+    return "text/html" in request.headers.get("Accept", "")
 
 
 def _finish(begun: Login, browser_secret: str) -> ResponseReturnValue:

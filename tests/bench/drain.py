@@ -1,0 +1,76 @@
+"""How fast `grader worker` drains a backlog of webhooks, and in how much memory.
+
+    python -m tests.bench.drain [EVENTS ...]
+
+It uses a new SQLite database and a receiver on loopback that answers at once. Linux only.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+from grader.lms import webhooks
+from grader.lms.client import Client
+from grader.records import courses, outbox, people
+from grader.records.database import open_session
+from grader.records.models.people import Role
+from grader.records.schema import open_database
+from grader.settings import Settings
+from tests.lms.loopback import LOOPBACK, Receiver, serving
+
+STUDENTS = 300
+
+
+def fill(folder, url, count):
+    now = datetime.now(UTC)
+    with open_session(open_database(Settings(data_dir=folder, database_url=None))) as db:
+        course = courses.add_course(db, "Backlog", now)
+        students = [
+            people.add_member(db, course, Role.STUDENT, name="Student", student_id=str(n), now=now)
+            for n in range(STUDENTS)
+        ]
+        webhooks.add(db, Client(LOOPBACK), course, url, webhooks.EVENT_TYPES, now)
+        events = (outbox.SubmissionGraded(students[n % STUDENTS].id, n, 1, 1.0) for n in range(count))
+        outbox.publish(db, course.id, events, now)
+        db.commit()
+
+
+def drain(count):
+    """Events a second, from the first to the last, and the worker's peak memory in MB."""
+    with tempfile.TemporaryDirectory() as folder, serving(Receiver()) as receiver:
+        fill(Path(folder), receiver.url, count)
+        settings = {
+            "GRADER_DATA_DIR": folder,
+            "GRADER_DATABASE_URL": "",
+            "GRADER_ALLOW_NETWORKS": "127.0.0.0/8",
+        }
+        with subprocess.Popen(
+            [sys.executable, "-m", "grader", "worker"], env=os.environ | settings
+        ) as worker:
+
+            def time_of(number):
+                while len(receiver.received) < number:
+                    assert worker.poll() is None, "The worker has stopped."
+                    time.sleep(0.005)
+                return time.perf_counter()
+
+            try:
+                first, last = time_of(1), time_of(count)
+                peak = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{worker.pid}/status").read_text())[1]
+            finally:
+                worker.terminate()
+        assert (
+            len({sent.headers["webhook-id"] for sent in receiver.received}) == len(receiver.received) == count
+        )
+        return count / (last - first), int(peak) / 1024
+
+
+if __name__ == "__main__":
+    for count in map(int, sys.argv[1:] or [1000, 10_000]):
+        rate, megabytes = drain(count)
+        print(f"{count:>7,} events: {rate:,.0f} a second, peak memory {megabytes:.0f} MB")

@@ -1,0 +1,175 @@
+import re
+from dataclasses import replace
+
+import pytest
+import sqlalchemy as sa
+
+from grader.records import problem_sets
+from grader.records.models.lti import Activity, Context
+from tests.lms.lti.launching import STUDENT, TEACHER, field, launch, member, only, open_course
+from tests.lms.stand_ins import LTI, ROLE, Canvas, Moodle, User
+
+
+def test_a_first_launch_makes_the_course_and_the_teacher(room, lms, db, client):
+    arrived = launch(room, lms, TEACHER, lms.add_link({"time_zone": "Asia/Dhaka"}, maximum=None))
+
+    teacher = member(db, TEACHER)
+    assert (teacher.role, teacher.name, teacher.email) == ("instructor", TEACHER.name, TEACHER.email)
+    assert (teacher.course.title, teacher.course.time_zone) == ("Machine learning (ml101)", "Asia/Dhaka")
+    assert "Machine learning (ml101)" in client.get(arrived.location).text
+
+
+@only(Canvas)
+@pytest.mark.parametrize(
+    ("roles", "role"),
+    [
+        (
+            [f"{ROLE}#Learner", "http://purl.imsglobal.org/vocab/lis/v2/system/person#Administrator"],
+            "student",
+        ),
+        ([f"{ROLE}#Instructor", f"{ROLE}/Instructor#TeachingAssistant"], "assistant"),
+        (["Instructor"], "instructor"),
+        (["http://purl.imsglobal.org/vocab/lis/v2/institution/person#Instructor"], None),
+        ([f"{ROLE}#Mentor"], None),
+        ([], None),
+    ],
+)
+def test_only_the_role_in_the_course_counts(room, lms, db, roles, role):
+    arrived = launch(room, lms, STUDENT, lms.add_link(maximum=None), changes={f"{LTI}roles": roles})
+
+    assert arrived.status_code == (303 if role else 403)
+    assert getattr(member(db, STUDENT), "role", None) == role
+
+
+@only(Moodle)
+def test_people_are_told_apart_by_subject_and_never_by_email(room, lms, db):
+    link, twin = lms.add_link(maximum=None), replace(STUDENT, sub="s-2")
+    launch(room, lms, STUDENT, link)
+    first = member(db, STUDENT).id
+    launch(room, lms, twin, link)
+    launch(room, lms, replace(STUDENT, email="new@example.edu"), link)
+
+    assert (member(db, STUDENT).id, member(db, STUDENT).email) == (first, "new@example.edu")
+    assert (member(db, STUDENT).student_id, member(db, twin).student_id) == ("00042", "s-2")
+
+
+def test_a_student_whose_details_are_withheld_still_gets_in(room, lms, db):
+    launch(room, lms, User("s-9"), lms.add_link(maximum=None))
+
+    assert (member(db, User("s-9")).name, member(db, User("s-9")).student_id) == ("s-9", "s-9")
+
+
+@only(Moodle)
+@pytest.mark.parametrize("typed_by_a_student", [False, True])
+def test_a_place_on_an_uploaded_roster_is_taken_up_by_its_id(room, lms, make, db, typed_by_a_student):
+    listed = make.student(open_course(room, lms).course, student_id="00042")
+    listed.joined_by_code = typed_by_a_student
+
+    launch(room, lms, STUDENT, lms.add_link(maximum=None))
+
+    assert (member(db, STUDENT) is listed) != typed_by_a_student
+
+
+@pytest.mark.parametrize("whole_tab", [False, True])
+@only(Moodle)
+def test_a_student_lands_on_the_set_and_reaches_no_other_course(room, lms, client, whole_tab):
+    elsewhere = room.sums()
+    open_course(room, lms)
+    quiz = room.sums()
+    fields = lms.begin(client, STUDENT, lms.add_link({"problem_set": str(quiz.id)}))
+
+    arrived = client.post(
+        "/lti/launch", data=fields, headers={"Sec-Fetch-Dest": "document"} if whole_tab else {}
+    )
+
+    assert arrived.location.startswith("/framed/") != whole_tab
+    assert "Quiz" in client.get(arrived.location, follow_redirects=True).text
+    assert client.get(re.sub(r"\d+$", str(elsewhere.id), arrived.location)).status_code == 404
+
+
+@only(Moodle)
+def test_a_students_earlier_sign_ins_do_not_rise_with_them_to_staff(room, lms, client):
+    link = lms.add_link(maximum=None)
+    as_student = launch(room, lms, STUDENT, link).location
+    assert client.get(as_student).status_code == 200
+
+    launch(room, lms, replace(STUDENT, role="Instructor"), link)
+
+    assert client.get(as_student).status_code == 401
+
+
+@only(Canvas)
+def test_installing_the_tool_again_in_canvas_does_not_split_the_course(room, lms, db):
+    open_course(room, lms)
+    lms.deployment_id = "8"
+
+    launch(room, lms, STUDENT, lms.add_link(maximum=None))
+
+    assert db.scalars(sa.select(Context)).one().course is member(db, STUDENT).course
+
+
+@pytest.mark.parametrize("choice", ["existing", "homework"])
+def test_a_teacher_picks_a_set_and_students_then_land_on_it(room, lms, db, client, choice):
+    open_course(room, lms)
+    existing = room.sums()
+    picker = launch(room, lms, TEACHER, None)
+    form = {"request": field(picker, "request"), "choice": existing.id if choice == "existing" else choice}
+
+    chosen = client.post("/lti/choose", data=form)
+    link = lms.take_content(field(chosen, "JWT"))
+
+    picked = problem_sets.in_course(db, room.course.id)[-1]
+    assert (picked is existing) == (choice == "existing")
+    assert lms.columns[link.column]["scoreMaximum"] == picked.max_points
+    assert chosen.headers["Content-Security-Policy"].endswith(f"form-action 'self' {lms.url}")
+    assert launch(room, lms, STUDENT, link).location.endswith(f"/{picked.id}")
+
+
+@only(Moodle)
+def test_the_picker_serves_only_its_teacher_its_course_and_for_a_while(room, lms, client, clock):
+    foreign = room.sums()
+    sealed = field(launch(room, lms, TEACHER, None), "request")
+
+    assert launch(room, lms, STUDENT, None).status_code == 403
+    assert client.post("/lti/choose", data={"request": sealed, "choice": foreign.id}).status_code == 422
+    assert client.post("/lti/choose", data={"request": sealed[:-4], "choice": "exam"}).status_code == 403
+    clock.advance(hours=2)
+    assert client.post("/lti/choose", data={"request": sealed, "choice": "exam"}).status_code == 403
+
+
+@only(Moodle)
+def test_a_copied_course_gets_one_copy_of_the_set(room, lms, db):
+    open_course(room, lms)
+    original = room.sums()
+    links = [lms.add_link({"problem_set": str(original.id)}, course="next-year") for _ in range(2)]
+    assert "Ask your instructor" in launch(room, lms, STUDENT, links[1]).text
+
+    arrivals = [launch(room, lms, TEACHER, links[0]), launch(room, lms, STUDENT, links[1])]
+
+    [copy] = problem_sets.in_course(db, member(db, TEACHER, "next-year").course_id)
+    assert (copy.title, copy.max_points) == ("Quiz", 10)
+    assert all(arrived.location.endswith(f"/{copy.id}") for arrived in arrivals)
+
+
+@only(Moodle)
+def test_typing_another_teachers_set_into_a_link_copies_nothing(room, lms, db):
+    open_course(room, lms)
+    exam, stranger = room.sums(), replace(STUDENT, role="Instructor")
+    launch(room, lms, STUDENT, lms.add_link(maximum=None))
+
+    arrived = launch(room, lms, stranger, lms.add_link({"problem_set": str(exam.id)}, course="sandbox"))
+
+    assert arrived.location.endswith("/lms")
+    assert problem_sets.in_course(db, member(db, stranger, "sandbox").course_id) == []
+
+
+@only(Canvas)
+def test_an_assignment_made_without_the_picker_is_given_its_set_on_the_lms_tab(room, lms, db, client):
+    open_course(room, lms)
+    quiz, link = room.sums(), lms.add_link()
+    tab = launch(room, lms, TEACHER, link).location
+    assert "Needs a problem set" in client.get(tab).text
+
+    client.post(f"{tab}/activities/{db.scalar(sa.select(Activity.id))}", data={"problem_set_id": quiz.id})
+
+    assert launch(room, lms, STUDENT, link).location.endswith(f"/{quiz.id}")
