@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import random
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -119,13 +120,18 @@ def finish(db: Session, interview: Interview, now: datetime) -> None:
                 work = practice.locked_question(db, learner, Exercise(variant, interview.difficulty), ended)
                 practice.add_try(db, work, variant, answers, result, ended)
                 work.draft, work.solution_seen = answers, True
-        interview.score = math.fsum(question.result.score for question in marked) / len(marked)
+        interview.score = math.fsum(question.result.score for question in marked) / max(len(marked), 1)
     db.commit()
 
 
 def report(interview: Interview) -> list[Marked]:
-    variants = [(question, bank.variant(question.variant)) for question in interview.questions]
-    return [Marked(q.number, variant, q.answers, variant.grade(q.answers)) for q, variant in variants]
+    marked = []
+    for question in interview.questions:
+        # An instructor's own template may since have been taken away. Its question then counts for nothing.
+        with suppress(Refusal):
+            variant = bank.variant(question.variant)
+            marked.append(Marked(question.number, variant, question.answers, variant.grade(question.answers)))
+    return marked
 
 
 def _interviews(learner: Learner) -> sa.Select[Interview]:

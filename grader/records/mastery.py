@@ -138,7 +138,7 @@ def next_question(db: Session, learner: Learner, chance: random.Random) -> Pick:
 
 def pick(template: Template, difficulty: str, chance: random.Random, mistake: str | None = None) -> Pick:
     """A fresh variant. With `mistake`, one on which it would show, at another difficulty if need be."""
-    if mistake:
+    if mistake and mistake in template.mistakes:
         for level in sorted(DIFFICULTIES, key=lambda other: other != difficulty):
             configured = template.configure({"difficulty": level})
             for seed in chance.sample(SEEDS, _DRAWS_FOR_A_MISTAKE):

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from flask import current_app, g, redirect, render_template, request, url_for
+from flask import g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader import bank, sets
@@ -89,13 +89,6 @@ def serve(exercise: Exercise, page: str, **context: Any) -> ResponseReturnValue:
             anchor, notice = _act(learner, exercise, typed)
         except Refusal as refusal:
             notice, status = refusal.message, status_of(refusal)
-        except Exception:
-            if current_app.testing:
-                raise
-            current_app.logger.exception("Practice on %s failed", exercise.variant.template.id)
-            g.db.rollback()
-            notice = _("Something went wrong on our side. Your answer is still here, and no try was used.")
-            status = 500
         else:
             # A browser that refuses cookies would be a stranger again after a redirect.
             if anchor and known:
@@ -104,7 +97,7 @@ def serve(exercise: Exercise, page: str, **context: Any) -> ResponseReturnValue:
     variant = exercise.variant
     [work] = practice.work_on(g.db, learner, [variant])
     marked = work.submissions[-1].answers if work and work.tries else None
-    result = variant.grade(marked) if marked and status != 500 else None
+    result = variant.grade(marked) if marked else None
     answers = work.draft if typed is None and work else typed
     html = render_template(
         page,

@@ -241,6 +241,13 @@ class TestMockInterview:
 
         assert again.location == f"/interview/{interview.id}/1"
 
+    def test_it_can_be_finished_after_one_of_its_templates_is_gone(self, visitor, interview, db, clock):
+        interview.questions[0].variant = {"template": "taken-away", "given": {}}
+        db.commit()
+        clock.advance(minutes=15)
+
+        assert f"0 / {len(interview.questions) - 1}" in visitor.get(f"/interview/{interview.id}").text
+
     def test_another_visitor_cannot_open_it(self, app, interview):
         assert app.test_client().get(f"/interview/{interview.id}/1").status_code == 404
 

@@ -112,15 +112,15 @@ function keepInTab(answers) {
   }
 }
 
-// A question stays beside a longer column of boxes. One taller than the window first scrolls to its end.
+// The shorter of a question and its boxes stays in sight. If it is taller than the window, it first scrolls to its end.
 const sticking = new ResizeObserver((changes) => {
   for (const { target } of changes) {
-    const top = `min(1rem, 100vh - ${target.firstElementChild.offsetHeight}px - 1rem)`;
-    target.style.setProperty("--sticks-at", target.offsetHeight > innerHeight ? top : "auto");
+    const top = `min(1rem, 100vh - ${target.offsetHeight}px - 1rem)`;
+    target.style.setProperty("--sticks-at", target.parentElement.offsetHeight > innerHeight ? top : "auto");
   }
 });
 
-for (const question of document.querySelectorAll(".question")) sticking.observe(question);
+for (const column of document.querySelectorAll(".question > *")) sticking.observe(column);
 for (const answers of document.querySelectorAll(".answers[data-read-url]")) {
   answers.querySelectorAll(".part").forEach(enhance);
   answers.addEventListener("keydown", moveOnEnter);
