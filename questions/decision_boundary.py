@@ -113,6 +113,11 @@ def separator(points: Any, classes: Any) -> Any:
     raise Refusal("No line separates these classes.", "points")
 
 
+def lacks_only_a_bias(answer: Any, points: Any, classes: Any) -> bool:
+    low, high = gap(points @ answer[:2], classes)
+    return bool(answer[2] == 0 and low < high)
+
+
 def explain_separator(answer: Any, points: Any, classes: Any, start: int) -> Iterator[Block]:
     yield _(
         "The weights point across the line, towards class 1. The bias puts the line midway between the "
@@ -130,7 +135,7 @@ def steps(w: Any, b: float, queries: Any, points: Any, classes: Any) -> Iterator
     z = Step(
         "z",
         "z",
-        lambda w, queries, b: queries @ w + b,
+        lambda w, queries, b: w @ queries.T + b,
         {"w": w, "b": b, "queries": queries},
         kind=Numbers(rows=names),
         formula="w_1 x_1 + w_2 x_2 + b",
@@ -162,7 +167,7 @@ def steps(w: Any, b: float, queries: Any, points: Any, classes: Any) -> Iterator
         ),
         mistakes=[
             Mistake(*SWAPPED, lambda answer: separates(-sums(points, answer[:2], answer[2]), classes)),
-            Mistake(*NO_BIAS, lambda answer: answer.any() and answer[2] == 0),
+            Mistake(*NO_BIAS, lacks_only_a_bias),
         ],
         hint=_(
             "Draw a line between the classes and write it as $w_1 x_1 + w_2 x_2 + b = 0$. If a point of "

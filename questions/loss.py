@@ -141,6 +141,8 @@ def question(loss: str, y_hat: Any, y: Any) -> Iterator[Block]:
         r"example's %(loss)s $\mathcal{L}$, and their mean $J$.",
         loss=LOSSES[loss].title,
     )
+    if loss == "cross-entropy":
+        yield _("Each column is one class. The target has a 1 for the right class.")
     yield Values({r"\hat{y}": y_hat.tolist(), "y": y.tolist()})
     yield Formulas([rf"\mathcal{{L}} = {formula(loss, y)}"])
 

@@ -149,7 +149,7 @@ def steps(
         mistakes=[Mistake(*INPUT_COUNTED, lambda: len(sizes)), OUTPUT_LEFT_OUT],
         hint=_("$L$ counts the layers that have weights coming into them."),
         explanation=[
-            _("The columns are numbered from 0 at the input, so the output is layer %(L)s.", L=len(weights))
+            _("The layers are numbered from 0 at the input, so the output is layer %(L)s.", L=len(weights))
         ],
     )
     yield L

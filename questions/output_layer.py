@@ -126,12 +126,14 @@ def question(task: str, number: int, features: int, logits: Any, applied: str) -
     )
     if applied == "softmax":
         yield _(
-            "A different network applies softmax to the logits $z$, and predicts the likeliest class. The "
+            "For the last two parts, take another network. It applies softmax to the logits $z$, and "
+            "predicts the likeliest class. The "
             "first is class 1."
         )
     else:
         yield _(
-            "A different network applies the sigmoid to the logits $z$. It predicts 1 for an output above "
+            "For the last two parts, take another network. It applies the sigmoid to the logits $z$, and "
+            "predicts 1 for an output above "
             "0.5, and 0 otherwise."
         )
     yield Values({"z": logits.tolist()})

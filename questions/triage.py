@@ -59,12 +59,13 @@ def givens(draw: Draw, difficulty: str, hidden: str | None) -> dict[str, Any]:
     x = draw.tenths(0.4, 0.9, count)
     leans = np.array([sign[3] for sign in SIGNS[:count]]).T
     W1 = np.where(leans, draw.tenths(0.6, 1.5, (2, count)), draw.tenths(0.1, 0.4, (2, count)))
-    b1 = -(W1 @ x * draw.tenths(0.5, 1.2, 2)).round(1)
+    # One judgement is clearly raised, and the other lies near or below its own threshold.
+    b1 = -(W1 @ x * draw.shuffled([draw.tenths(0.2, 0.6), draw.tenths(0.8, 1.4)])).round(1)
     W2 = draw.tenths(0.8, 2.5, (1, 2))
-    # The bias is set near this patient's sum, so that either decision is as likely.
-    b2 = -(W2 @ activate(hidden, W1 @ x + b1) + draw.tenths(0.2, 0.4) * draw.choice((-1, 1))).round(1)
-    # Someone whose signs are all normal must be able to wait.
-    draw.require(b2[0] < 0 and W2 @ activate(hidden, b1) + b2 < 0)
+    patient, healthy = (W2 @ activate(hidden, z) for z in (W1 @ x + b1, b1))
+    # The bias is set near this patient's sum, so that either decision is as likely. The healthy can wait.
+    draw.require(patient - healthy > 0.5)
+    b2 = -(patient + draw.tenths(0.2, 0.4) * draw.choice((-1, 1))).round(1)
     return {
         "x": x,
         "layers": [{"W": W1, "b": b1, "activation": hidden}, {"W": W2, "b": b2, "activation": "sigmoid"}],

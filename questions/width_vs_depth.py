@@ -88,7 +88,7 @@ def question(wide: Sequence[int], deep: Sequence[int], widen: str, budget: int) 
         yield _("Then give the wide design's hidden layer $h$ neurons, and keep everything else.")
     else:
         yield _("Then give every hidden layer of the deep design $h$ neurons, and keep everything else.")
-    yield _("What is the largest $h$ with at most %(budget)s parameters in all?", budget=f"{budget:,}")
+    yield _("What is the largest $h$ with at most %(budget)s parameters in all?", budget=budget)
 
 
 def cost(sizes: Sequence[int], h: int) -> int:
@@ -105,13 +105,14 @@ def explain_widest(answer: int, sizes: Sequence[int]) -> Iterator[Block]:
     square, linear = len(sizes) - 3, sizes[0] + sizes[-1] + len(sizes) - 2
     total = f"{linear}h + {sizes[-1]}"
     if square:
+        total = f"{square if square > 1 else ''}h² + {total}"
         yield _(
             "The count is %(total)s. It grows quadratically, because neighbouring layers widen together.",
-            total=f"{square if square > 1 else ''}h² + {total}",
+            total=total,
         )
     else:
         yield _("The count is %(total)s. It grows linearly, because only one layer widens.", total=total)
-    yield Table(["h", _("Parameters")], [[h, f"{cost(sizes, h):,}"] for h in (answer, answer + 1)])
+    yield Table(["h", _("Parameters")], [[h, cost(sizes, h)] for h in (answer, answer + 1)])
 
 
 @template.steps
