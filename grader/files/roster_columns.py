@@ -20,15 +20,20 @@ FIELDS = {
     "email": "Email",
     "section": "Section",
 }
+NAME_FIELDS = ("name", "first_name", "last_name")
 CANVAS_COLUMNS = ("Student", "ID", "SIS User ID", "SIS Login ID", "Section")
 
 # Headings, the surest first. Letter case, spaces and punctuation do not matter.
 _HEADINGS = {
-    "student_id": "student id, SIS user id, org defined id, id number, student number, student no, student id number, "
-    "student id no, roll number, roll no, roll, registration number, registration no, reg no, "
-    "matriculation number, "
-    "matric no, SID, id no, id, user id, শিক্ষার্থী আইডি, স্টুডেন্ট আইডি, আইডি, রোল নম্বর, রোল নং, রোল",
-    "name": "name, full name, student name, student's name, name of student, display name, student, শিক্ষার্থীর নাম, নাম",
+    "student_id": (
+        "student id, SIS user id, org defined id, id number, student number, student no, student id number, "
+        "roll number, roll no, roll, registration number, registration no, reg no, matriculation number, "
+        "matric no, SID, id no, id, user id, শিক্ষার্থী আইডি, স্টুডেন্ট আইডি, আইডি, রোল নম্বর, রোল নং, রোল"
+    ),
+    "name": (
+        "full name, student name, student's name, name of student, name, display name, student, "
+        "শিক্ষার্থীর নাম, নাম"
+    ),
     "first_name": "first name, given name, given names, forename",
     "last_name": "last name, surname, family name",
     "email": "email, email address, student email, email id, mail, ইমেইল, ইমেল",
@@ -74,7 +79,7 @@ class Layout(NamedTuple):
 
     @property
     def has_names(self) -> bool:
-        return not self.fields.keys().isdisjoint({"name", "first_name", "last_name"})
+        return not self.fields.keys().isdisjoint(NAME_FIELDS)
 
     @property
     def has_ids(self) -> bool:
@@ -138,7 +143,7 @@ def _layout(header: Row) -> Layout:
     fields = _fields(header)
     keys = [_key(cell) for cell in header.cells[:500]]
     canvas = {name: keys.index(_key(name)) for name in CANVAS_COLUMNS if _key(name) in keys}
-    if "ID" not in canvas or not ({"SIS User ID", "SIS Login ID"} & canvas.keys() or len(canvas) == 3):
+    if "ID" not in canvas or canvas.keys().isdisjoint({"SIS User ID", "SIS Login ID"}):
         return Layout(header, fields, {})
     # Canvas's own number for a person means nothing to them, so it is the last resort.
     if fields["student_id"] == canvas["ID"] and "username" in fields:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grader.errors import Refusal
 from grader.files import roster_columns, tables
-from grader.files.roster_columns import FIELDS, Layout, UnknownColumns
+from grader.files.roster_columns import FIELDS, NAME_FIELDS, Layout, UnknownColumns
 from grader.files.tables import Row
 
 __all__ = ["FIELDS", "Entry", "UnknownColumns", "read_roster"]
@@ -88,25 +88,25 @@ def _is_student(row: Row, layout: Layout) -> bool:
     def cell(field: str) -> str:
         return row.cell(layout.fields[field]).casefold() if field in layout.fields else ""
 
-    if layout.canvas:
-        # The rows of posting policies and of points possible belong to nobody.
-        if not any(row.cell(column) for name, column in layout.canvas.items() if name != "Student"):
-            return (
-                cell("name") not in ("", "points possible") and row.cells[0].casefold() != "points possible"
-            )
-        is_test = (cell("name") or f"{cell('last_name')}, {cell('first_name')}") == "student, test"
-        if (is_test or cell("name") == "test student") and not (
-            "SIS User ID" in layout.canvas and row.cell(layout.canvas["SIS User ID"])
-        ):
-            return False
+    if row.cells[0].casefold() == "points possible" or (layout.canvas and _is_canvas_extra(row, layout)):
+        return False
     # Blackboard's counterpart of the test student.
     if cell("username").endswith("_previewuser"):
         return False
     return "student" in cell("role") or not _STAFF_ROLE.search(cell("role"))
 
 
+def _is_canvas_extra(row: Row, layout: Layout) -> bool:
+    """Whether it is the row of posting policies, which belongs to nobody, or the test student."""
+    if not any(row.cell(column) for column in [*layout.canvas.values(), *layout.fields.values()]):
+        return True
+    has_sis_id = "SIS User ID" in layout.canvas and row.cell(layout.canvas["SIS User ID"])
+    name = " ".join(row.cell(layout.fields[field]) for field in NAME_FIELDS if field in layout.fields)
+    return not has_sis_id and sorted(re.findall(r"\w+", name.casefold())) == ["student", "test"]
+
+
 def _entry(row: Row, layout: Layout) -> Entry:
-    if layout.header and len(row.cells) > len(layout.header.cells):
+    if layout.header and len(row.cells) > max(len(layout.header.cells), max(layout.fields.values()) + 1):
         raise Refusal(
             f"Row {row.number} has {len(row.cells)} cells, but the header has {len(layout.header.cells)}. "
             "Give every column a heading, and put quotation marks round a name that has a comma."
@@ -157,4 +157,7 @@ def _cleaned(row: Row, column: int) -> str:
     if _SPREADSHEET_ERROR.fullmatch(cell):
         raise Refusal(f'Row {row.number} holds the spreadsheet error "{cell}". Put the value in its place.')
     cell = " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).split())
+    # A program that took a column of ids for numbers writes 42 as 42.0.
+    if re.fullmatch(r"\d+\.0", cell):
+        return cell.removesuffix(".0")
     return "" if cell in _NO_VALUE else cell

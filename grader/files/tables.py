@@ -78,7 +78,7 @@ def write_xlsx(file: IO[bytes], rows: Iterable[Sequence[Cell]], title: str = "Sh
         for number, row in enumerate(rows):
             for column, cell in enumerate(row):
                 if isinstance(cell, str):
-                    _write_text(sheet, number, column, cell, text if number else heading)
+                    write_text(sheet, number, column, cell, text if number else heading)
                     widths[column] = max(widths.get(column, 8), len(cell))
                 elif cell is not None:
                     sheet.write_number(number, column, cell)
@@ -86,7 +86,7 @@ def write_xlsx(file: IO[bytes], rows: Iterable[Sequence[Cell]], title: str = "Sh
             sheet.set_column(column, column, min(width, 40) + 2)
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str, style: object) -> None:
+def write_text(sheet: Any, row: int, column: int, text: str, style: object) -> None:
     if not text:
         sheet.write_blank(row, column, None, style)
     else:
@@ -133,7 +133,10 @@ def _records(data: bytes) -> Iterator[list[str]]:
         text = data.decode(json.detect_encoding(data))
     except UnicodeDecodeError:
         raise Refusal(f"The file is neither UTF-8 text nor an .xlsx workbook. {_SAVE_AS}") from None
-    if "\0" in text or text.lstrip().startswith(("%PDF", "<", "{")):
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise Refusal(f"Line {line} holds a NUL character, which is no part of any text. {_SAVE_AS}")
+    if text.lstrip().startswith(("%PDF", "<", "{")):
         raise Refusal(f"The file is not a table of rows and columns. {_SAVE_AS}")
     number = 1
     try:

@@ -33,7 +33,7 @@ def _network(network: Network, language: str) -> Iterator[Text]:
     for column, matrix in enumerate(network.weights or (), 2):
         for neuron, row in enumerate(matrix, 1):
             yield _(
-                "Weights on the edges into neuron %(neuron)s of column %(column)s, from the top: %(weights)s.",
+                "Weights into neuron %(neuron)s of column %(column)s, from the top: %(weights)s.",
                 neuron=neuron,
                 column=column,
                 weights=", ".join(map(plain, row)),

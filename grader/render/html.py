@@ -118,8 +118,9 @@ def _value(symbol: str, value: Any, decimals: int | None) -> str:
     cells = entries.replace("\t", "</mn></mtd><mtd><mn>").replace("\n", "</mn></mtd></mtr><mtr><mtd><mn>")
     wide = sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) + 6 > _PHONE_COLUMNS
     return (
-        f'<div{_FOCUSABLE * wide}><math>{name}<mrow class="fenced square"><mo>[</mo><mtable columnalign="right">'
-        f"<mtr><mtd><mn>{cells}</mn></mtd></mtr></mtable><mo>]</mo></mrow></math></div>"
+        f'<div{_FOCUSABLE * wide}><math>{name}<mrow class="fenced square"><mo>[</mo>'
+        f'<mtable columnalign="right"><mtr><mtd><mn>{cells}</mn></mtd></mtr></mtable>'
+        "<mo>]</mo></mrow></math></div>"
     )
 
 
@@ -144,7 +145,7 @@ def _table(table: Table, language: str) -> str:
     ]
     classes = [' class="number"' * flag for flag in numeric] or [""] * len(table.header)
     header = "".join(
-        f'<th scope="col"{class_}>{_inline(cell, language)}</th>' if cell else "<td></td>"
+        f'<th scope="col"{class_}>{_heading(cell, language)}</th>' if cell else "<td></td>"
         for cell, class_ in zip(table.header, classes, strict=False)
     )
     body = "".join(
@@ -157,6 +158,18 @@ def _table(table: Table, language: str) -> str:
     )
     head = f"<thead><tr>{header}</tr></thead>" if header else ""
     return f'<div class="given-table"{_FOCUSABLE}><table>{head}<tbody>{body}</tbody></table></div>'
+
+
+def _heading(cell: Text | str, language: str) -> str:
+    """A screen reader names a column by its text, which MathML alone does not give it."""
+    if isinstance(cell, str) or any(span.style != "math" for span in cell.spans(language)):
+        return _inline(cell, language)
+    pieces = []
+    for run in notation.runs(cell, language):
+        piece = f"<i>{escape(run.text)}</i>" if run.italic else escape(run.text)
+        script = "sup" if run.level > 0 else "sub"
+        pieces.append(f"<{script}>{piece}</{script}>" if run.level else piece)
+    return f'<span class="symbol">{"".join(pieces)}</span>'
 
 
 def _cell(cell: Text | str | float, language: str) -> str:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 _ACCENTS = {"^": "\u0302", "~": "\u0303", "¯": "\u0304", "―": "\u0304", "˙": "\u0307", "→": "\u20d7"}
 _BRACKETS = {"[]": "square", "()": "round"}
 _FUNCTIONS = {"max", "min", "exp", "log", "ln", "tanh"}
+_NO_SPACE = (("lspace", "0"), ("rspace", "0"))
+_THIN_SPACE = (("width", "0.17em"),)
 _KEPT = {"accent", "accentunder", "columnalign", "linethickness", "width"}
 SCRIPTS = ("msub", "msup", "msubsup", "munder", "mover", "munderover")
 
@@ -60,6 +62,11 @@ def tree(source: str) -> Node:
 
 
 def markup(node: Node) -> str:
+    if node.tag == "msqrt":
+        # Chromium draws no radical at all without a maths font.
+        inner = _row(list(node.children))
+        left, right = (f'<mo stretchy="false">{bracket}</mo>' * bool(inner.children) for bracket in "()")
+        return f'<mrow><mi mathvariant="normal">√</mi>{left}{markup(inner)}{right}</mrow>'
     attributes = "".join(f' {name}="{escape(value)}"' for name, value in node.attributes)
     content = escape(node.text, quote=False) + "".join(map(markup, node.children))
     return f"<{node.tag}{attributes}>{content}</{node.tag}>"
@@ -78,11 +85,20 @@ def _node(element: Element) -> Node:
         return children[0]._replace(text=unicodedata.normalize("NFC", accented))
     # A prime is raised already, and a text font has no smaller one.
     if element.tag == "msup" and children[1].text in ("′", "″"):
-        return Node("mrow", children=(children[0], _upright(children[1].text)))
+        return Node("mrow", children=(children[0], _upright("\u200a" + children[1].text)))
     if element.tag in ("msup", "msubsup") and children[-1].text == "⊤":
         children[-1] = _upright("T")
+    if element.tag in SCRIPTS:
+        children[1:] = map(_tight, children[1:])
     attributes = tuple(item for item in element.attrib.items() if item[0] in _KEPT)
     return Node(element.tag, "", tuple(children), attributes)
+
+
+def _tight(node: Node) -> Node:
+    """In a script, as in TeX, signs take no space."""
+    if node.tag == "mo":
+        return node._replace(attributes=tuple((dict(node.attributes) | dict(_NO_SPACE)).items()))
+    return node._replace(children=tuple(map(_tight, node.children)))
 
 
 def _token(element: Element) -> Node:
@@ -110,22 +126,22 @@ def _row(nodes: list[Node]) -> Node:
     row: list[Node] = []
     for node in nodes:
         previous = row[-1] if row else None
-        if (previous and previous.is_function and node.tag in ("mi", "mn", "mfrac", *SCRIPTS)) or (
-            previous
-            and previous.tag in ("mi", "mn", *SCRIPTS)
-            and node.tag == "mi"
-            and node.text in _FUNCTIONS
-        ):
-            row.append(Node("mspace", attributes=(("width", "0.17em"),)))
+        if previous and _needs_space(previous, node):
+            row.append(Node("mspace", attributes=_THIN_SPACE))
         # MathML spaces a minus as a subtraction wherever it is not first in its row.
         if node.text == "−" and (not previous or (previous.tag == "mo" and previous.text not in ")]}|‖")):
-            node = node._replace(attributes=(("form", "prefix"), ("lspace", "0"), ("rspace", "0")))
+            node = node._replace(attributes=(("form", "prefix"), *_NO_SPACE))
         row.append(node)
-        if len(row) > 3 and row[-2].tag == "mtable" and _is_fenced(row[-3:]):
+        # A matrix and its brackets arrive as three neighbours.
+        if len(row) > 2 and row[-2].tag == "mtable" and _is_fenced(row[-3:]):
             row[-3:] = [_fenced(row[-3:])]
-        elif len(row) == 3 < len(nodes) and row[1].tag == "mtable" and _is_fenced(row):
-            row = [_fenced(row)]
     return row[0] if len(row) == 1 else Node("mrow", children=tuple(row))
+
+
+def _needs_space(before: Node, after: Node) -> bool:
+    if before.is_function:
+        return after.tag in ("mi", "mn", "mfrac", *SCRIPTS)
+    return after.text in _FUNCTIONS and (before.tag in ("mi", "mn", *SCRIPTS) or before.text == ")")
 
 
 def _is_fenced(nodes: list[Node]) -> bool:

@@ -39,7 +39,7 @@ def formula(source: str) -> str:
 
 
 def spelt(node: Node) -> str:
-    return " ".join(_spelt(node).split())
+    return " ".join(_spelt(node).replace("\u200a", "").split())
 
 
 def digit_rows(value: Any, decimals: int | None) -> list[list[str]]:

@@ -14,6 +14,8 @@ from grader.render.pictures.shapes import SCRIPT_SCALE
 _FONTS = "system-ui, 'Noto Sans', 'Noto Sans Bengali', sans-serif"
 # Shown a little larger than laid out, where there is room.
 _ENLARGEMENT = 1.15
+# A wider picture would be illegible if shrunk to fit a phone, so it scrolls instead.
+_WIDEST_SHRUNK = 400
 # In ems below the baseline, by a run's level.
 _DROPS = {0: 0.0, 1: -0.4, -1: 0.25}
 
@@ -24,10 +26,12 @@ def picture(block: Network | Plot, language: str) -> str:
         f"<g {_paint(role)}>{''.join(map(_shape, group))}</g>"
         for role, group in groupby(shapes, lambda shape: shape.role)
     )
+    kind = 'class="picture wide" tabindex="0"' if width > _WIDEST_SHRUNK else 'class="picture"'
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" class="picture" role="img" aria-label="{escape(description)}" '
-        f'viewBox="0 0 {math.ceil(width)} {math.ceil(height)}" width="{width * _ENLARGEMENT:.0f}" '
-        f'height="{height * _ENLARGEMENT:.0f}" font-family="{_FONTS}" text-anchor="middle">{groups}</svg>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" {kind} role="img" aria-label="{escape(description)}" '
+        f'viewBox="0 0 {math.ceil(width)} {math.ceil(height)}" '
+        f'width="{width * _ENLARGEMENT:.0f}" height="{height * _ENLARGEMENT:.0f}" '
+        f'font-family="{_FONTS}" text-anchor="middle">{groups}</svg>'
     )
 
 

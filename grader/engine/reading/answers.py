@@ -28,6 +28,8 @@ from grader.language import _
 # Negative zero is left to the long way round, which drops its sign.
 _PLAIN = r"(?:-(?=[0.]*+[1-9]))?[0-9]{1,20}+(?:\.[0-9]{1,30}+)?+"
 _plain_list = re.compile(rf"{_PLAIN}(?:, {_PLAIN})*+").fullmatch
+# These show nothing, although Unicode counts them neither as spaces nor as format characters.
+_FILLERS = "\u2800\u3164\ufe0f"
 
 
 def is_blank(answer: object) -> bool:
@@ -81,7 +83,7 @@ def _is_empty(box: object) -> bool:
     text = box.strip()
     if text.isascii():
         return not text
-    return all(c.isspace() or unicodedata.category(c) == "Cf" for c in set(text))
+    return all(c.isspace() or c in _FILLERS or unicodedata.category(c) == "Cf" for c in set(text))
 
 
 def _as_text(box: object) -> str:

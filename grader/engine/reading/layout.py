@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from grader.engine.reading import printouts, spelling
 from grader.engine.reading.entries import (
@@ -40,7 +41,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _TRANSPOSED = re.compile(r"(?<=[\])}]) ?(?:\.?'|\^?[Tt]|\^\{T\}|\.T|\.t\(\))\Z")
-_CUT_OFF = re.compile(r"(?<=\d{4})\.\.\.(?![\d.])")
+_CUT_OFF = re.compile(r"(\.\d{4,}+)\.\.\.(?![\d.])")
 _FULL_STOP = re.compile(r"(?:(\.\d++)|([\])}]))\.\Z")
 _TIGHT_COMMA = re.compile(r"(?<=\d),(?=\d)")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}+(?:(?:,\d{3})++\.\d++|(?:,\d{3}){2,}+)")
@@ -51,10 +52,14 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _SEPARATING_COMMA = re.compile(r",[^\s\d]|,\d++,\d|[\[({] ?[-+]?\d++,\d++ ?[\])}]")
 
 
+# Signs of decimal commas, whatever count they give: other separators in the row, or a number like 0,5728.
+_DECIMAL_COMMA = re.compile(r"\d[ \t]++[-+]?\d|,\d++, [-+]?\d++,\d|(?<!\d)0,\d{3}")
+
+
 def read(text: str, shape: Shape) -> Reading:
     text = spelling.unlabelled(printouts.without_entry_names(spelling.bare(text)))
     scale, text = printouts.scale_and_rest(text)
-    text = _CUT_OFF.sub("", printouts.without_headings(text))
+    text = _CUT_OFF.sub(r"\1", printouts.without_headings(text))
     text = _FULL_STOP.sub(r"\1\2", text.rstrip(",; "))
     text, transposed = _TRANSPOSED.subn("", text)
     if "\n" in text and all(line.startswith("- ") for line in text.split("\n")):
@@ -76,7 +81,7 @@ def read(text: str, shape: Shape) -> Reading:
         return reading(text.replace(".", "").replace(",", "."))
     # The two meanings give different counts of numbers, so at most one of them fits.
     may_be_decimal = "." not in text and not _SEPARATING_COMMA.search(text)
-    if re.search(r"\d,0\d", text) or (may_be_decimal and re.search(r"\d[ \t]++[-+]?\d", text)):
+    if re.search(r"\d,0\d", text) or (may_be_decimal and _DECIMAL_COMMA.search(text)):
         if not may_be_decimal:
             raise Unreadable(_("The commas could be read in two ways. Use a point for decimals, as in 0.5."))
         return _unless_thousands(text, reading(_TIGHT_COMMA.sub(".", text)))
@@ -167,7 +172,7 @@ def _rows(items: list[Item], wraps: bool) -> list[list[str]]:
         flat = _flat(inner)
         if not any(item not in _SEPARATORS for item in flat):
             raise Unreadable(_("There is no number here. Type the result in digits."))
-        if wraps and ";" not in flat and (inner is not items or "," in flat):
+        if wraps and ";" not in flat and _runs_on(flat, bracketed=inner is not items):
             return [_numbers(flat)]
         return _split(flat)
     if any(isinstance(item, str) and item not in _SEPARATORS for item in inner):
@@ -176,6 +181,12 @@ def _rows(items: list[Item], wraps: bool) -> list[list[str]]:
     if ";" not in inner and any(";" in group for group in groups):
         raise _not_rows()
     return [_numbers(_flat(group)) for group in groups]
+
+
+def _runs_on(flat: list[str], bracketed: bool) -> bool:
+    if "," not in flat:
+        return bracketed
+    return all(before == "," for before, item in pairwise(flat[:-1]) if item == "\n")
 
 
 def _flat(items: list[Item]) -> list[str]:
@@ -214,7 +225,7 @@ def _between(flat: list[str], ends: tuple[str, ...]) -> list[list[str]]:
 
 
 def _numbers(flat: list[str]) -> list[str]:
-    if flat[:1] == [","] or any(a == b == "," for a, b in zip(flat, flat[1:], strict=False)):
+    if flat[:1] == [","] or any(a == b == "," for a, b in pairwise(flat)):
         raise Unreadable(_("A comma has no number before it. Type one number between each pair of commas."))
     return [item for item in flat if item not in _SEPARATORS]
 

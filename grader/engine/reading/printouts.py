@@ -8,12 +8,13 @@ from grader.engine.reading.spelling import NAME
 from grader.errors import Unreadable
 from grader.language import _
 
-_SCALE = re.compile(r"1\.0++e([-+]\d{1,3}) \*\n")
+_SCALE = re.compile(r"1\.0++e([-+]\d{1,3}) \*\s")
 _COLUMNS = re.compile(
     r"(?m)^(?:Columns? \d++(?: (?:through|and) \d++|\s++\d++)?:?|\[,\d++\](?: \[,\d++\])*+)\n"
 )
 _R_ROW = re.compile(r"(?m)^\[\d++,\] ")
 _R_VECTOR = re.compile(r"(?m)^\[\d++\] (?=[-\d])")
+_SEVERAL = re.compile(r"[\[(]|[\d.][,;]?\s++[-+.\d]")
 _ENTRY_NAME = re.compile(rf"(?:\A|(?<=[\s,;]))({NAME}) ?[=:]")
 
 
@@ -41,14 +42,14 @@ def without_headings(text: str) -> str:
 
 
 def without_entry_names(text: str) -> str:
-    """ "z1 = 0.3, z2 = 0.45" as a list, provided that the names leave no doubt of the order."""
+    """A plain list for "z1 = 0.3, z2 = 0.45", provided that the names leave no doubt of the order."""
     pieces = _ENTRY_NAME.split(text)
     if len(pieces) < 5 or pieces[0] or not all(piece.strip() for piece in pieces[2::2]):
         return text
-    names = pieces[1::2]
+    names, values = pieces[1::2], pieces[2::2]
     stems = {re.sub(r"\d", "", name) for name in names}
-    if names != ["w1", "w2", "b"] and (
-        len(stems) > 1 or names != sorted(set(names), key=lambda n: (len(n), n))
-    ):
+    ascending = len(stems) == 1 and names == sorted(set(names), key=lambda name: (len(name), name))
+    # A name with several numbers could stand for a row or for a column.
+    if not (ascending or names == ["w1", "w2", "b"]) or any(map(_SEVERAL.search, values)):
         raise Unreadable(_("Type the numbers in the order asked, without their names."))
-    return "".join(pieces[2::2]).strip()
+    return "".join(values).strip()

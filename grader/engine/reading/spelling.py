@@ -47,11 +47,13 @@ _LATEX = _rules(
     (r"\\!", ""),
     (r"\\begin\{array\}\{[lcr| ]{1,200}\}|\\begin\{(?:[bpB]|small)?matrix\}", "["),
     (r"\\end\{(?:array|(?:[bpB]|small)?matrix)\}", "]"),
-    (r"\\(?:hat|vec|bar|text|math[a-z]{2,3}|boldsymbol) ?\{([^{}]{0,40})\}", r"\1"),
+    (r"\\(?:text|math[a-z]{2,3}|boldsymbol) ?\{([^{}]{0,40})\}", r"\1"),
+    # Over a digit, a bar means that it recurs.
+    (r"\\(?:hat|vec|bar) ?\{([a-zA-Z]\w?)\}", r"\1"),
     (r"\\(?:hat|vec) ", ""),
     # A digit before the fraction would make it a mixed number, which is left to be refused.
-    (r"(?<![\d.])\\[dt]?frac ?\{ ?(-?\d++) ?\} ?\{ ?(-?\d++) ?\}(?![\d.])", r"\1/\2"),
-    (r"(?<![\d.])\\[dt]?frac ?(\d)(\d)(?![\d.])", r"\1/\2"),
+    (r"(?<![\d.])\\[dt]?frac ?\{ ?(-?\d++) ?\} ?\{ ?(-?\d++) ?\}(?![\d.]|\\[dt]?frac)", r"\1/\2"),
+    (r"(?<![\d.])\\[dt]?frac ?(\d)(\d)(?![\d.]|\\[dt]?frac)", r"\1/\2"),
     (r"\\boxed(?=\{)|\\(?=[{}%])", ""),
     (r"\\(?:times|cdot)(?![a-z])", "*"),
     (r"\\(?:approx|simeq)(?![a-z])", "="),
@@ -65,7 +67,8 @@ _LATEX = _rules(
 _PRINTOUTS = _rules(
     # Prompts, and the headings of PyTorch and Julia.
     (
-        r"\A(?:>>>? |Parameter containing:|\d{1,4}(?:-element|\*\d{1,4}) (?:Vector|Matrix|Array)\{[\w, ]{1,20}\}:)",
+        r"\A(?:>>>? |Parameter containing:"
+        r"|\d{1,4}(?:-element|\*\d{1,4}) (?:Vector|Matrix|Array)\{[\w, ]{1,20}\}:)",
         "",
     ),
     (r"(?s)\A\s*+<tf\.(?:Tensor|Variable)[^\n]{1,120}?numpy=(.*)>\Z", r"\1"),
@@ -81,14 +84,17 @@ _PRINTOUTS = _rules(
         "",
     ),
     (r"(?<![\w)\]])'([-+\d.,/e]{1,40})'(?!\d)", r" \1 "),
+    # A spreadsheet's mark for text.
+    (r"\A'(?=[^']*+\Z)", ""),
     (r"(?<=[\d,] )(?:and|এবং|ও)(?= )", "\t"),
 )
 # A name with its indices, such as "z1", "a^[1]", "W_{2}", "total parameters" or "Out[3]".
-_WORD = r"(?:[^\W\d]|[\u0980-\u09e3])[\w\u0300-\u036f\u0980-\u09e3]{0,24}+"
-_INDEX = r"(?:[_^]?\{[][()\w, ]{1,12}\}|[_^]?[\[(][\d, ]{1,8}[\])]|[_^]\d{1,3}|[⁽⁾]|\^\d|\.shape)"
+_WORD = r"(?:[^\W\d]|[\u0980-\u09e3])[\w\u0300-\u036f\u0980-\u09e3]{0,24}+(?:-(?:hat|activation))?"
+_INDEX = r"(?!\^\{T)(?:[_^]?\{[][()\w, ]{1,12}\}|[_^]?[\[(][\d, ]{1,8}[\])]|[_^]\d{1,3}|[⁽⁾]|\^\d|\.shape)"
 NAME = rf"\\?{_WORD}{_INDEX}{{0,4}}+"
 _LABEL = re.compile(
-    rf"(?:{NAME}(?: {NAME}){{0,3}}+ ?(?::=|~=|[=:]|<-)|(?i:(?:the )?answer is|about|approx(?:imately|\.)?)(?= )"
+    rf"(?:{NAME}(?: {NAME}){{0,3}}+ ?(?::=|~=|[=:]|<- )"
+    r"|(?i:(?:the )?answer is|about|approx(?:imately|\.)?)(?= )"
     r"|প্রায়|[=~])\s*+"
 )
 
@@ -101,10 +107,11 @@ def _plain_character(character: str) -> str:
         return " "
     if category == "Cf":
         return ""
-    if unicodedata.decomposition(character).startswith("<fraction>"):
-        # In brackets, so that "1½" is refused and not read as 11/2.
-        return f"({unicodedata.normalize('NFKC', character).replace('⁄', '/')})"
     return character
+
+
+def _fraction(sign: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", sign[0]).replace("⁄", "/")
 
 
 def standard(text: str) -> str:
@@ -113,6 +120,8 @@ def standard(text: str) -> str:
     if not text.isascii():
         text = text.translate({ord(c): _plain_character(c) for c in set(text) if not c.isascii()})
         text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺]++", lambda raised: "^" + raised[0].translate(_RAISED), text)
+        # "1½" is left to be refused, or it would be read as 11/2.
+        text = re.sub(r"(?<![\d.¼-¾⅐-⅞])[¼-¾⅐-⅞](?![\d.¼-¾⅐-⅞])", _fraction, text)
     if "\\" in text or "{,}" in text:
         if "\\\\" in text or "\\begin" in text:
             # TeX's rows end at "\\", wherever its source breaks a line.

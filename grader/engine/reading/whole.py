@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from grader.engine.reading import layout, spelling
+from grader.engine.reading import layout, printouts, spelling
 from grader.engine.reading.entries import Shape, quoted, too_large, too_long
 from grader.errors import Unreadable
 from grader.language import _
@@ -28,7 +28,8 @@ _MULTIPLIER = re.compile(
 )
 # 13,002 and 13 002, the Indian 1,01,770, and 1.000.000, where a second point rules out a decimal.
 _GROUPED = re.compile(
-    r"([1-9]\d{0,2}(?:([, '_])\d{3})(?:\2\d{3})*+|[1-9]\d?(?:,\d\d(?=,))++,\d{3})(?:\.0++)?|([1-9]\d{0,2}(?:\.\d{3}){2,}+)"
+    r"([1-9]\d{0,2}(?:([, '_])\d{3})(?:\2\d{3})*+|[1-9]\d?(?:,\d\d(?=,))++,\d{3})(?:\.0++)?"
+    r"|([1-9]\d{0,2}(?:\.\d{3}){2,}+)"
 )
 _BY = re.compile(r" ?(?:[x*]|by|বাই) ?", re.IGNORECASE)
 _REALS = re.compile(r"\A(?:\w{1,4} ?(?:∈|\\in) ?)?[Rℝ]\^")
@@ -48,7 +49,8 @@ def count(text: str) -> int:
 
 def shape(text: str) -> Shape:
     seen = spelling.unlabelled(_short(text))
-    text = _REALS.sub("", seen).rstrip(".; ")
+    text = _REALS.sub("", printouts.without_headings(seen)).rstrip(".; ")
+    text = re.sub(r" (?:matrix|vector|array|ম্যাট্রিক্স|ভেক্টর)\Z", "", text)
     if found := _ROWS_AND_COLUMNS.fullmatch(text):
         return _whole(found[1]), _whole(found[2])
     bracketed = False

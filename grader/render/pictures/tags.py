@@ -19,7 +19,7 @@ Matrix = list[list[str]]
 
 def spacing(matrices: list[Matrix], radius: float, across: float, down: float) -> tuple[float, float]:
     """The least distances between layers and between neurons, from those given, that fit every tag."""
-    across, down = math.ceil(max(across, 126)), math.ceil(max(down, 70))
+    across, down = math.ceil(max(across, 126)), math.ceil(max(down, 86))
     while not all(_shares(len(m[0]), len(m), _length(m), radius, across, down) for m in matrices):
         # A page has more room downwards.
         across, down = (across, down + 10) if down < across else (across + 10, down)
@@ -34,8 +34,9 @@ def on_edges(matrix: Matrix, radius: float, across: float, down: float, origin: 
     for weight, edge, share in zip((w for row in matrix for w in row), edges, shares, strict=True):
         x, y = between(edge, share)
         centre, angle = (origin[0] + x, origin[1] + y), math.atan2(edge[1][1] - edge[0][1], across)
-        yield plate(centre, length, 2 * HALF_HEIGHT, angle)
-        yield Label("name", centre, [Run(weight)], TEXT_SIZE, math.degrees(angle))
+        yield plate(centre, max(_length([[weight]]), 2 * HALF_HEIGHT), 2 * HALF_HEIGHT, angle)
+        # A single digit has a round tag, on which it can stand upright.
+        yield Label("name", centre, [Run(weight)], TEXT_SIZE, math.degrees(angle) if len(weight) > 1 else 0)
 
 
 def plate(centre: Position, width: float, height: float, angle: float = 0) -> Polygon:
@@ -52,7 +53,7 @@ def plate(centre: Position, width: float, height: float, angle: float = 0) -> Po
 
 
 def _length(matrix: Matrix) -> int:
-    return math.ceil(max(text_width([Run(weight)], TEXT_SIZE) for row in matrix for weight in row)) + 7
+    return math.ceil(max(text_width([Run(weight)], TEXT_SIZE) for row in matrix for weight in row)) + 8
 
 
 def _edges(senders: int, receivers: int, across: float, down: float) -> list[Segment]:
@@ -80,7 +81,7 @@ def _shares(
             if (
                 margin <= share <= 1 - margin
                 and all(_apart(spine, other) > HALF_HEIGHT + 0.5 for other in edges if other is not edge)
-                and all(_apart(spine, other) > 2 * HALF_HEIGHT + 1.5 for other in taken)
+                and all(_apart(spine, other) > 2 * HALF_HEIGHT + 3 for other in taken)
             ):
                 shares.append(share)
                 taken.append(spine)
