@@ -43,7 +43,7 @@ def plan_of(draft: SetDraft) -> SetPlan:
 
 def create(db: Session, course: Course, plan: SetPlan, now: datetime) -> SetDraft:
     draft = SetDraft(course=course, last_question_id=0)
-    _fill(draft, _without_ids(plan), now)
+    _fill(draft, without_ids(plan), now)
     db.add(draft)
     db.commit()
     return draft
@@ -60,7 +60,7 @@ def discard(db: Session, draft: SetDraft) -> None:
 
 
 def publish(db: Session, draft: SetDraft, now: datetime) -> ProblemSet:
-    plan = _without_ids(plan_of(draft))
+    plan = without_ids(plan_of(draft))
     if not plan.questions:
         raise Refusal("Add a question before you publish the set.")
     sets.check(plan)
@@ -74,7 +74,7 @@ def _remove(db: Session, draft: SetDraft) -> None:
         raise NotFound(_GONE)
 
 
-def _without_ids(plan: SetPlan) -> SetPlan:
+def without_ids(plan: SetPlan) -> SetPlan:
     questions = [question.model_copy(update={"id": None}) for question in plan.questions]
     return plan.model_copy(update={"questions": questions})
 

@@ -51,8 +51,8 @@ def settings(shelf: str, id: int) -> ResponseReturnValue:
                 plan = set_drafts.with_settings(_typed_settings(piece.plan, boxes), piece.plan.questions)
                 plan.in_utc(piece.course.time_zone)
             piece.save(plan)
-            notify("The settings are saved.")
-            return redirect(piece.url("questions.index"), 303)
+            remarks = plan.follow_through != piece.plan.follow_through
+            return piece.saved("The settings are saved.", needs_regrade=remarks)
     return page("set_settings", piece=piece, boxes=request.form or boxes)
 
 
@@ -79,7 +79,7 @@ def preview(shelf: str, id: int) -> ResponseReturnValue:
 
 @blueprint.get(f"{PREFIX}/set.toml")
 def toml(shelf: str, id: int) -> ResponseReturnValue:
-    plan = workpiece_for(shelf, id, Role.ASSISTANT).plan
+    plan = set_drafts.without_ids(workpiece_for(shelf, id, Role.ASSISTANT).plan)
     return download(sets.to_toml(plan).encode(), plan.title, ".toml", "application/toml")
 
 

@@ -5,7 +5,9 @@ from __future__ import annotations
 from flask import Blueprint, g
 from flask.typing import ResponseReturnValue
 
+from grader.files.gradebooks import LAYOUTS
 from grader.records import gradebook
+from grader.web import gradebook_export
 from grader.web.pages.teach.loading import course_for, page_number, search_words
 from grader.web.pages.teach.replies import page
 
@@ -17,3 +19,8 @@ def show(course_id: int) -> ResponseReturnValue:
     course = course_for(course_id)
     found = gradebook.page(g.db, course, g.now, search_words(), page_number())
     return page("gradebook", course=course, found=found, search=search_words())
+
+
+@blueprint.get(f"/<any({', '.join(LAYOUTS)}):layout>")
+def export(course_id: int, layout: str) -> ResponseReturnValue:
+    return gradebook_export.download(course_for(course_id), layout)

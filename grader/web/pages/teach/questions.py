@@ -14,7 +14,6 @@ from grader.language import Text
 from grader.records.models.people import Role
 from grader.sets import QuestionPlan, Source
 from grader.sets.plan import MAX_TRIES
-from grader.web.localisation import notify
 from grader.web.pages.teach.editors import EDITORS, Editor, as_boxes, editor_of, key_form, setting_text
 from grader.web.pages.teach.replies import confirm, page, refusal_shown
 from grader.web.pages.teach.workpiece import PREFIX, Workpiece, beside_its_field, workpiece_for
@@ -88,7 +87,7 @@ def remove(shelf: str, id: int, question_id: int) -> ResponseReturnValue:
                 pool = [source.written() for n, source in enumerate(question.sources) if n != entry]
                 fields = question.written() | {"pool": pool, "pick": min(question.pick, len(pool))}
                 piece.put(sets.parse_question(fields))
-            return _saved(piece, "The question is removed.")
+            return piece.saved("The question is removed.")
     return confirm(
         f"Remove question {position + 1}?" if entry is None else "Remove this question from its pool?",
         f'"{title_of(question if entry is None else question.sources[entry])}" will leave the set.',
@@ -127,7 +126,7 @@ def _edit(
             variant = sets.parse_question(source).draw_one(seed, 1).variant
         if action == "save":
             piece.put(_placed(_pinned(variant) if "pin" in request.form else source, old, entry))
-            return _saved(piece, "The question is saved.")
+            return piece.saved("The question is saved.", needs_regrade=bool(old and "answer" in source))
     if action != "save" and not editor.boxes.get("text", "").strip() and editor.name in ("choice", "number"):
         # Nothing has been written yet, which is no fault.
         g.pop("refusal", None)
@@ -163,14 +162,9 @@ def _edit_pool(piece: Workpiece, old: QuestionPlan | None) -> ResponseReturnValu
             with beside_its_field():
                 question = sets.parse_question((old.written() if old else {"pool": ticked}) | typed)
             piece.put(question)
-            return _saved(piece, "The pool is saved.")
+            return piece.saved("The pool is saved.")
     boxes = request.form or as_boxes({"pick": old.pick if old else 1, "points": old.points if old else 1})
     return page("pool", piece=piece, old=old, boxes=boxes, topics=_by_topic())
-
-
-def _saved(piece: Workpiece, message: str) -> ResponseReturnValue:
-    notify(message)
-    return redirect(piece.url("questions.index"), 303)
 
 
 def _pool(piece: Workpiece) -> QuestionPlan | None:

@@ -23,6 +23,7 @@ PREVIEW_ROWS = 100
 def upload(course_id: int) -> ResponseReturnValue:
     course = course_for(course_id, Role.INSTRUCTOR)
     if request.method == "POST":
+        file = None
         with refusal_shown():
             file = uploaded()
             entries = _entries(file)
@@ -33,8 +34,8 @@ def upload(course_id: int) -> ResponseReturnValue:
             return page(
                 "roster_preview", course=course, file=file, changes=changes, fields=FIELDS, most=PREVIEW_ROWS
             )
-        if unknown := _unknown_columns():
-            return page("roster_columns", course=course, file=uploaded(), unknown=unknown, fields=FIELDS)
+        if file and (unknown := _unknown_columns(file)):
+            return page("roster_columns", course=course, file=file, unknown=unknown, fields=FIELDS)
     return page("roster", course=course)
 
 
@@ -46,13 +47,10 @@ def _entries(file: Upload) -> list[Entry]:
     return read_roster(file.content, columns, has_header="no_header" not in request.form)
 
 
-def _unknown_columns() -> UnknownColumns | None:
-    """What the picker shows. It stays up when the columns that were picked are refused."""
-    if isinstance(g.refusal, UnknownColumns):
-        return g.refusal
+def _unknown_columns(file: Upload) -> UnknownColumns | None:
+    """What the picker shows. It stays up when the columns that were picked give a bad row."""
     try:
-        if "picked" in request.form:
-            read_roster(uploaded().content)
+        read_roster(file.content)
     except Refusal as refusal:
         return refusal if isinstance(refusal, UnknownColumns) else None
     return None

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from flask import g, url_for
+from flask import g, redirect, url_for
+from flask.typing import ResponseReturnValue
 
 from grader.errors import NotFound, Refusal
 from grader.records import problem_sets, set_drafts
@@ -16,6 +17,7 @@ from grader.records.models.people import Course, Role
 from grader.records.models.sets import ProblemSet
 from grader.sets import QuestionPlan, SetPlan
 from grader.web import access
+from grader.web.localisation import notify
 from grader.web.pages.teach.loading import require, set_for
 
 PREFIX = "/<any(drafts, sets):shelf>/<int:id>"
@@ -64,6 +66,14 @@ class Workpiece:
         """Save a question in place of the one with its id, or else at the end."""
         questions = [question if old.id == question.id else old for old in self.plan.questions]
         self.save_questions(questions if question.id else [*questions, question])
+
+    def saved(self, message: str, needs_regrade: bool = False) -> ResponseReturnValue:
+        if needs_regrade and isinstance(self.row, ProblemSet) and problem_sets.has_attempts(g.db, self.row):
+            message += (
+                " Answers that are already marked follow this only when you regrade the set, under Results."
+            )
+        notify(message)
+        return redirect(self.url("questions.index"), 303)
 
 
 def draft_for(draft_id: int, role: Role = Role.INSTRUCTOR) -> SetDraft:
