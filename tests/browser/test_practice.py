@@ -205,6 +205,7 @@ def test_pages_are_accessible_and_fit_the_screen(open_page, check_accessibility,
         "/nothing",
     ):
         check(path)
+    check("/playground")
     check("/embed/corner")
     check("/interview")
     with page.expect_navigation():

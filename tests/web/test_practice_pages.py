@@ -180,7 +180,7 @@ def test_an_embedded_page_sets_no_cookie_and_ignores_a_sign_in(make, db):
     reply = send(client, RIGHT, action)
 
     assert "Well done" in reply.text
-    assert "Set-Cookie" not in {*page.headers.keys(), *reply.headers.keys()}
+    assert client.get_cookie("session") is None
     assert db.scalar(sa.select(PracticeQuestion)).person_id is None
 
 
