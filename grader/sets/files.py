@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
@@ -15,11 +16,19 @@ from grader.sets.plan import SetPlan
 MAX_SET_FILE_BYTES = 1_000_000
 READY_DIR = Path(__file__).parent / "ready"
 READY_NAMES = ("interview-corner", "interview-corner-fresh", "homework", "exam")
+MAX_KEY_DEPTH = 20
+
+# tomllib needs time and memory in the square of a dotted key's length.
+_KEY_PART = rb"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\."""
+_DEEP_KEY = re.compile(rb"(?:^[ \t\[]*+|[{,])(?:%s){%d}" % (_KEY_PART, MAX_KEY_DEPTH), re.MULTILINE)
 
 
 def from_toml(content: bytes) -> SetPlan:
     if len(content) > MAX_SET_FILE_BYTES:
         raise Refusal(f"A set file may hold up to {MAX_SET_FILE_BYTES:,} bytes.", "file")
+    if deep := _DEEP_KEY.search(content):
+        line = content.count(b"\n", 0, deep.start()) + 1
+        raise Refusal(f"The key on line {line} of the set file has more than {MAX_KEY_DEPTH} parts.", "file")
     try:
         fields = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:

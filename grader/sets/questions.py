@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
@@ -52,7 +54,7 @@ class Source(Strict):
     text: Words | None = Field(None, min_length=1, max_length=MAX_TEXT)
     choices: list[Option] | None = Field(None, min_length=2, max_length=MAX_CHOICES)
     answer: Option | Number | None = Field(None, description="A number, or the text of the right choice.")
-    decimals: Whole | None = Field(None, ge=1, le=8)
+    decimals: Whole | None = Field(None, ge=2, le=8)
     explanation: Words | None = Field(None, max_length=MAX_TEXT)
 
     @property
@@ -82,7 +84,8 @@ class Source(Strict):
         """The one variant of a question that is not drawn."""
         template = bank.template(self.template_id)
         if self.given is not None:
-            return template.pin(self.given, self.decimals)
+            with _under("given"):
+                return template.pin(self.given, self.decimals)
         if self.text is None:
             return None
         given = {"text": self.text, "explanation": self.explanation or None}
@@ -104,11 +107,8 @@ class Source(Strict):
 
     def _configured(self) -> Configured:
         template = bank.template(self.template)
-        try:
+        with _under("params", template.settings):
             return template.configure(self.params)
-        except Refusal as refusal:
-            setting = f".{refusal.field}" if refusal.field in template.settings else ""
-            raise Refusal(refusal.message, f"params{setting}") from None
 
     def _number(self) -> float:
         try:
@@ -160,6 +160,15 @@ class QuestionPlan(Source):
     def draw(self, seed: int) -> list[Drawn]:
         picked = sorted(Draw(seed).sample(range(len(self.sources)), self.pick))
         return [self.sources[n].draw_one(derived_seed(seed, n), self.points) for n in picked]
+
+
+@contextmanager
+def _under(key: str, fields: Container[str | None] = ()) -> Iterator[None]:
+    """Place the engine's refusal at the key whose table it is about."""
+    try:
+        yield
+    except Refusal as refusal:
+        raise Refusal(refusal.message, f"{key}.{refusal.field}" if refusal.field in fields else key) from None
 
 
 @lru_cache(maxsize=512)
