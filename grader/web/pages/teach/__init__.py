@@ -15,6 +15,7 @@ from grader.web.pages.teach import (
     editors,
     gradebook,
     insights,
+    papers,
     questions,
     roster,
     sets,
@@ -23,7 +24,19 @@ from grader.web.pages.teach import (
 )
 
 blueprint = Blueprint("teach", __name__, url_prefix="/teach")
-for topic in (courses, students, roster, staff, builder, questions, sets, gradebook, attempts, insights):
+for topic in (
+    courses,
+    students,
+    roster,
+    staff,
+    builder,
+    questions,
+    sets,
+    papers,
+    gradebook,
+    attempts,
+    insights,
+):
     blueprint.register_blueprint(topic.blueprint)
 blueprint.add_app_template_global(editors.setting_text)
 

@@ -6,8 +6,9 @@ from flask import Blueprint, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader import bank
+from grader.errors import Refusal
 from grader.lms import deliveries
-from grader.records import courses, problem_sets, progress, set_drafts
+from grader.records import course_deletion, courses, problem_sets, progress, set_drafts
 from grader.records.models.people import Course, Role
 from grader.web import access
 from grader.web.pages.teach.loading import course_for
@@ -81,6 +82,25 @@ def close_joining(course_id: int) -> ResponseReturnValue:
         "time.",
         "Stop joining",
         url_for(".settings", course_id=course.id),
+    )
+
+
+@blueprint.route("/courses/<int:course_id>/delete", methods=["GET", "POST"])
+def delete(course_id: int) -> ResponseReturnValue:
+    course = course_for(course_id, Role.INSTRUCTOR)
+    if request.method == "POST":
+        with refusal_shown():
+            if request.form.get("typed", "").strip() != course.title:
+                raise Refusal("That is not this course's title.", "typed")
+            course_deletion.delete_course(g.db, course)
+            return done("The course is deleted.", "courses.index")
+    return confirm(
+        f"Delete {course.title}?",
+        "Its students, problem sets, answers and marks will be gone for good. "
+        "Download the gradebook first if you may need it.",
+        "Delete the course",
+        url_for(".settings", course_id=course.id),
+        typed="Type the course's title",
     )
 
 

@@ -1,0 +1,70 @@
+"""A set to take away: papers, exports for an LMS, and the marking of a filled answer sheet."""
+
+from __future__ import annotations
+
+from flask import Blueprint, g, request
+from flask.typing import ResponseReturnValue
+
+from grader.errors import Refusal
+from grader.files import handouts
+from grader.language import SOURCE_LANGUAGE
+from grader.records import progress
+from grader.records.models.people import Role
+from grader.records.models.sets import ProblemSet
+from grader.web import access
+from grader.web.pages.teach.files import download, uploaded
+from grader.web.pages.teach.loading import set_for
+from grader.web.pages.teach.replies import page, refusal_shown
+
+blueprint = Blueprint("papers", __name__, url_prefix="/sets/<int:set_id>/paper")
+
+
+@blueprint.get("")
+def show(set_id: int) -> ResponseReturnValue:
+    return _page(set_for(set_id))
+
+
+@blueprint.get("/<any(pdf, moodle, qti):format>")
+def take_away(set_id: int, format: str) -> ResponseReturnValue:
+    problem_set, chosen = set_for(set_id, Role.INSTRUCTOR), request.args
+    with refusal_shown():
+        file = handouts.download(
+            g.db,
+            problem_set,
+            format,
+            count=_typed_count(),
+            language=chosen.get("language", SOURCE_LANGUAGE),
+            paper_size=chosen.get("paper_size", "a4"),
+            solutions="solutions" in chosen,
+        )
+        return download(file.content, file.name, "", file.media_type)
+    return _page(problem_set, failed=format)
+
+
+@blueprint.post("/answers")
+def upload(set_id: int) -> ResponseReturnValue:
+    problem_set = set_for(set_id)
+    with refusal_shown():
+        outcome = handouts.upload(g.db, access.signed_in_person(), problem_set, uploaded().content, g.now)
+        return _page(problem_set, outcome=outcome)
+    return _page(problem_set, failed="upload")
+
+
+def _page(problem_set: ProblemSet, **context: object) -> ResponseReturnValue:
+    course_id = problem_set.course_id
+    return page(
+        "papers",
+        problem_set=problem_set,
+        class_size=progress.sizes(g.db, [course_id])[course_id].students,
+        limitations={format: handouts.limitations(problem_set, format) for format in ("moodle", "qti")},
+        **context,
+    )
+
+
+def _typed_count() -> int | None:
+    if not request.args.get("count", "").strip():
+        return None
+    count = request.args.get("count", 0, type=int)
+    if count < 1:
+        raise Refusal("Type a whole number, 1 or more.", "count")
+    return count
