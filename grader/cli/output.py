@@ -6,12 +6,22 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
+
+import click
 
 from grader.errors import Refusal
+
+# Whatever is wrong with a file is told when it is opened, in our own words.
+FILE = click.Path(path_type=Path, readable=False)
+
+
+def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    command = click.option("--force", is_flag=True, help="Overwrite files that exist.")(command)
+    return click.option("--output", "-o", type=FILE, metavar="FILE", help="Where to write.")(command)
 
 
 @contextmanager
@@ -46,7 +56,7 @@ def _draft(path: Path, force: bool) -> IO[bytes]:
 
 def _publish(drafts: dict[Path, IO[bytes]]) -> None:
     """Copy them all before renaming any, so that new papers are not left beside old keys."""
-    copies = {}
+    copies: dict[Path, Path] = {}
     with ExitStack() as stack:
         for path, draft in drafts.items():
             target = path.resolve()

@@ -11,7 +11,7 @@ from grader.engine import Template, Variant
 from grader.errors import Refusal
 from grader.files.papers import Run, Student
 
-MAX_INPUT_BYTES = 32 * 2**20
+MAX_INPUT_BYTES = 256 * 2**20
 # The settings that still mean something once the numbers are fixed.
 PINNED_SETTINGS = ("decimals", "ask")
 

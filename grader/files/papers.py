@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 CODE_SIGNS = CODE_LETTERS + "23456789"
 
+# The endings of the files that are written beside a PDF of papers, in order.
+BESIDE = ("-keys.pdf", "-answers.xlsx", "-versions.jsonl")
+
 
 class Student(NamedTuple):
     student_id: str = ""
@@ -56,12 +59,17 @@ class Paper:
             code += signs[place]
         return f"{code[:4]}-{code[4:]}"
 
+    def places(self) -> Iterator[dict[str, Any]]:
+        """For each question, whose paper it is on, where, and what it is worth."""
+        who = self.student._asdict() if self.student.student_id else {}
+        for number, question in enumerate(self.questions, 1):
+            worth = {"points": question.points, "follow_through": self.follow_through}
+            yield {"version": self.code, **who, "question": number, **worth}
+
     def lines(self, language: str) -> Iterator[dict[str, Any]]:
         """Each variant as `grader grade` takes it back, with its place on the paper."""
-        who = self.student._asdict() if self.student.student_id else {}
-        for number, (variant, points) in enumerate(self.questions, 1):
-            place = {"question": number, "points": points, "follow_through": self.follow_through}
-            yield {"version": self.code, **who, **place, **variant.to_json(language)}
+        for place, question in zip(self.places(), self.questions, strict=True):
+            yield place | question.variant.to_json(language)
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,8 @@ class Run:
     time_limit_minutes: int | None = None
     follow_through: float = 1
     tries: int = 1
+    # Whether worked solutions are withheld even from a student who has finished.
+    keeps_solutions: bool = False
     # Called as each paper has been dealt with, to show progress.
     advance: Callable[[], None] = lambda: None
 
@@ -110,6 +120,7 @@ class Run:
             time_limit_minutes=plan.time_limit_minutes,
             follow_through=plan.follow_through,
             tries=1 if plan.kind == "exam" else plan.tries,
+            keeps_solutions=plan.show_marks != "at-once" or plan.show_solutions != "when-done",
         )
 
     def __len__(self) -> int:
@@ -123,6 +134,15 @@ class Run:
         for seed, student in draws:
             yield Paper(self.draw(seed, student.student_id), student, self.follow_through)
             self.advance()
+
+
+@dataclass(frozen=True)
+class Printing:
+    language: str = "en"
+    paper_size: str = "a4"
+    solutions: bool = False
+    course: str = ""
+    two_sided: bool = True
 
 
 def letter(index: int) -> str:

@@ -17,6 +17,7 @@ from grader.errors import Refusal
 
 MAX_ROWS = 50_000
 MAX_CELLS = 2_000_000
+MAX_WORKBOOK_CELLS = 400_000
 MAX_UNPACKED_BYTES = 50_000_000
 
 CSV_TYPE = "text/csv; charset=utf-8"
@@ -176,11 +177,7 @@ def _workbook(data: bytes) -> dict[str, list[Row]]:
 
     budget, sheets = _Budget(), {}
     try:
-        if (
-            sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            > MAX_UNPACKED_BYTES
-        ):
-            raise _too_large()
+        _check_unpacked_size(zipfile.ZipFile(io.BytesIO(data)))
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             workbook = openpyxl.load_workbook(
                 io.BytesIO(data), read_only=True, data_only=True, keep_links=False
@@ -197,6 +194,18 @@ def _workbook(data: bytes) -> dict[str, list[Row]]:
     except Exception as error:  # A damaged file can fail in the unzipping, the XML or any cell.
         raise Refusal(f"The file is damaged, or is not an .xlsx workbook. {_SAVE_AS}") from error
     return sheets
+
+
+def _check_unpacked_size(archive: zipfile.ZipFile) -> None:
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise _too_large()
+    # Time and memory go by the number of XML elements, of which a filled cell has two.
+    parts = map(archive.read, archive.infolist())
+    if sum(part.count(b"<") - part.count(b"</") for part in parts) > 2 * MAX_WORKBOOK_CELLS:
+        raise Refusal(
+            f"The workbook has more than about {MAX_WORKBOOK_CELLS:,} cells. "
+            "Save it as CSV, or copy the columns that matter to a new file."
+        )
 
 
 def _shown(cell: Any) -> str:

@@ -4,31 +4,77 @@ from __future__ import annotations
 
 import codecs
 import json
-import sys
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from pathlib import Path
+from typing import IO, Any, BinaryIO
 
 import click
 
 from grader.cli.options import language_option
+from grader.cli.output import FILE, output_options, writing
 from grader.errors import Refusal
 
 LONGEST_LINE = 16 * 2**20
+# Endings of files that are meant as answer sheets. Those that cannot be read are told how to save.
+SHEETS = (".xlsx", ".csv", ".tsv", ".xlsm", ".xls", ".ods", ".numbers")
+FORMATS = ("csv", "xlsx", "jsonl")
+
+EXAMPLES = """\b
+Examples:
+  grader grade answers.jsonl
+  grader grade exam-answers.xlsx --output marks.xlsx
+"""
 
 
-@click.command(epilog="Example: grader grade answers.jsonl")
+@click.command(epilog=EXAMPLES)
 @click.argument("source", metavar="FILE", type=click.File("rb"))
 @language_option
-def grade(source: BinaryIO, language: str) -> None:
-    """Mark JSON Lines of {template, given, answers}, writing one result for each line. FILE may be -.
+@click.option("--versions", type=FILE, metavar="FILE", help="The record that came with an answer sheet.")
+@click.option(
+    "--format",
+    "format_",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    help="Of an answer sheet's marks.  [default: csv, or what the ending of --output says]",
+)
+@output_options
+def grade(
+    source: BinaryIO,
+    language: str,
+    versions: Path | None,
+    format_: str | None,
+    output: Path | None,
+    force: bool,
+) -> None:
+    """Mark a filled answer sheet (XLSX or CSV), or JSON Lines of {template, given, answers}.
 
-    A line that cannot be marked gives {"line", "error"} in its place, and the exit status is 1.
+    For JSON Lines, FILE may be -, and each line gives one result, or {"line", "error"} in its place.
+    If any line or row cannot be marked, the others still are, and the exit status is 1.
     """
+    path = Path(str(getattr(source, "name", "-")))
+    if output and output.exists() and path.is_file() and output.samefile(path):
+        raise Refusal(f"The marks would overwrite the answers in {path}. Choose another --output.")
+    is_sheet = path.suffix.lower() in SHEETS or bool(versions)
+    if not is_sheet and format_ not in (None, "jsonl"):
+        raise Refusal(f"--format {format_} is for an answer sheet, whose name ends in .xlsx or .csv.")
+    with writing([None if output == Path("-") else output], force) as [file]:
+        if is_sheet:
+            from grader.cli.sheets import grade_sheet
+
+            ending = output.suffix[1:].lower() if output else ""
+            format_ = format_ or (ending if ending in FORMATS else "csv")
+            complete = grade_sheet(source, path, versions, file, format_, language)
+        else:
+            complete = _grade_lines(source, file, language)
+    if not complete:
+        raise click.exceptions.Exit(1)
+
+
+def _grade_lines(source: BinaryIO, file: IO[bytes], language: str) -> bool:
     import orjson
 
     from grader import bank
 
-    write, failed = sys.stdout.buffer.write, False
+    complete = True
     # A program that feeds us through a pipe may wait for each result before it sends the next line.
     flush_each = not source.seekable()
     for number, line in enumerate(_lines(source), 1):
@@ -38,13 +84,12 @@ def grade(source: BinaryIO, language: str) -> None:
             work = _parse(line)
             result = bank.variant(work).grade(work["answers"]).to_json(language)
         except Refusal as refusal:
-            result, failed = {"line": number, "error": str(refusal.message)}, True
+            result, complete = {"line": number, "error": str(refusal.message)}, False
             click.echo(f"Line {number}: {refusal.message}", err=True)
-        write(orjson.dumps(result, option=orjson.OPT_APPEND_NEWLINE))
+        file.write(orjson.dumps(result, option=orjson.OPT_APPEND_NEWLINE))
         if flush_each:
-            sys.stdout.buffer.flush()
-    if failed:
-        raise click.exceptions.Exit(1)
+            file.flush()
+    return complete
 
 
 def _lines(source: BinaryIO) -> Iterator[bytes | None]:

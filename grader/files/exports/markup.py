@@ -1,0 +1,102 @@
+"""Our HTML as an LMS needs it: styled without our style sheet, with pictures as files, inside XML."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from html import escape
+from typing import NamedTuple
+
+from grader.engine import Block, Network, Part, Plot, Variant
+from grader.files import wording
+from grader.language import Text, _
+from grader.render import html, svg
+from grader.render.descriptions import description
+
+DECLARATION = b'<?xml version="1.0" encoding="UTF-8"?>\n'
+ROW = "display:flex;flex-wrap:wrap;align-items:center;gap:.75em 2em;margin:.75em 0"
+
+_STYLES = {
+    "formulas": ROW,
+    "values-caption": "margin:.75em 0 0;font-weight:bold",
+    "working": "list-style:none;padding:0",
+    "given-table": "margin:.75em 0",
+    "number": "text-align:right",
+}
+_CLASSES = re.compile(f' class="({"|".join(_STYLES)})"')
+# XML has no way to write these.
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
+_NONCHARACTERS = ("\ufffe".encode(), "\uffff".encode())
+
+
+class Picture(NamedTuple):
+    name: str
+    svg: bytes
+    description: str
+
+
+class Page:
+    """Writes content in one language, and keeps the pictures that it has referred to."""
+
+    def __init__(self, language: str, folder: str) -> None:
+        self.language = language
+        self.pictures: dict[str, Picture] = {}
+        self._folder = folder
+        self._drawn: dict[str, Picture] = {}
+
+    def inline(self, text: Text | str) -> str:
+        return _portable(html.inline(text, self.language))
+
+    def blocks(self, blocks: Sequence[Block]) -> str:
+        return _portable(html.blocks(blocks, self.language, self._image))
+
+    def solution(self, variant: Variant) -> str:
+        return _portable(html.solution(variant.solution(), self.language, self._image))
+
+    def statement(self, variant: Variant, partial: bool) -> str:
+        advice = [_("Here you need answer only what is asked below.")] if partial else []
+        if any(part.kind == "numbers" for part in variant.parts):
+            advice.append(wording.decimals(variant.decimals))
+        return self.blocks([*variant.question(), *advice])
+
+    def label(self, part: Part) -> str:
+        return self.inline(part.label) + (
+            " =" if part.kind != "shape" and wording.is_symbol(part.label) else ""
+        )
+
+    def _image(self, block: Network | Plot, language: str) -> str:
+        if (key := repr(block)) not in self._drawn:
+            drawn = svg.picture(block, language).encode()
+            name = f"{hashlib.blake2b(drawn, digest_size=8).hexdigest()}.svg"
+            self._drawn[key] = Picture(name, drawn, escape(" ".join(description(block, language))))
+        picture = self._drawn[key]
+        self.pictures[picture.name] = picture
+        return f'<img src="{self._folder}/{picture.name}" alt="{picture.description}" style="max-width:100%">'
+
+
+def encoded(xml: str) -> bytes:
+    data = xml.encode(errors="replace").translate(None, _CONTROLS)
+    for character in _NONCHARACTERS:
+        data = data.replace(character, b"")
+    return data
+
+
+def cdata(markup: str) -> str:
+    return f"<![CDATA[{markup.replace(']]>', ']]&gt;')}]]>"
+
+
+@lru_cache(maxsize=4096)
+def digits(value: float, decimals: int) -> str:
+    """With no exponent, no zeros at the end and no sign on zero."""
+    text = f"{value:.{decimals}f}".rstrip("0").rstrip(".")
+    return "0" if text == "-0" else text
+
+
+def _portable(markup: str) -> str:
+    styled = _CLASSES.sub(lambda found: f' style="{_STYLES[found[1]]}"', str(markup))
+    # In an instructor's own words, a brace could start a cloze blank, and the others TeX for MathJax.
+    for marker, inert in (("{", "&#123;"), ("\\", "&#92;\u2060"), ("$$", "$\u2060$")):
+        styled = styled.replace(marker, inert)
+    return styled.replace("<table>", '<table cellpadding="6">')

@@ -1,0 +1,179 @@
+"""Moodle XML: a cloze question for each variant, in a category for each question."""
+
+from __future__ import annotations
+
+import base64
+import math
+import shutil
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from html import escape
+from typing import IO, Any
+
+import numpy as np
+
+from grader.engine import Part, Variant, plain
+from grader.engine.marking import FEWEST_DECIMALS, IMPRECISE_CREDIT
+from grader.files import wording
+from grader.files.exports.groups import (
+    MAX_EXPORTED_ENTRIES,
+    Fit,
+    Group,
+    asking,
+    grouped,
+    without_free_answers,
+)
+from grader.files.exports.markup import DECLARATION, ROW, Page, cdata, digits, encoded
+from grader.files.papers import Run
+from grader.language import Text, _
+from grader.render import notation
+
+# Weights are whole numbers. Past this, the parts count nearly equally and not exactly so.
+HEAVIEST_PART = 120
+TOO_FEW_DECIMALS = _("Too few decimals.")
+
+
+def write(run: Run, file: IO[bytes], language: str) -> list[str]:
+    page = Page(language, "@@PLUGINFILE@@")
+    with grouped(run, fit, lambda *item: _question(page, *item)) as (groups, notes):
+        file.write(DECLARATION + b"<quiz>\n")
+        for group in groups:
+            file.write(_category(run, group))
+            shutil.copyfileobj(group.items, file)
+        file.write(b"</quiz>\n")
+    return notes
+
+
+def fit(variant: Variant) -> Fit:
+    parts, losses = without_free_answers(variant)
+    if not parts:
+        return Fit(None, losses)
+    if sum(math.prod(part.shape) for part in parts) > MAX_EXPORTED_ENTRIES:
+        return Fit(None, [f"It is left out, since it needs more than {MAX_EXPORTED_ENTRIES} boxes."])
+    asked = asking(variant, parts)
+    if len(parts) > 1 and any(step.sources for step in asked.asked[1:]):
+        losses.append("There is no follow-through, so an early mistake also costs the later parts.")
+    if any(part.kind == "shape" for part in parts):
+        losses.append("A shape gets a box for each axis, which shows how many axes it has.")
+    if any(part.kind == "shape" or part.shape > (1,) for part in parts):
+        losses.append("Each box is marked by itself, so a partly right part earns part of its credit.")
+    return Fit(asked, losses, partial=asked is not variant)
+
+
+def _category(run: Run, group: Group) -> bytes:
+    # In a path, a slash that is part of a name is doubled.
+    names = [notation.inline(run.title, "en")]
+    if run.is_set:
+        names.append(f"Q{group.number:02} {group.title[:150]} ({wording.points(group.points)})")
+    path = "/".join(escape(escape(name.strip("/ ").replace("/", "//"), False), False) for name in names)
+    return encoded(
+        f'<question type="category"><category><text>$course$/top/{path}</text></category></question>\n'
+    )
+
+
+def _question(page: Page, fitted: Fit, variant: Variant, group: Group) -> bytes:
+    key = variant.key
+    sizes = [len(key[p.name]) if p.kind == "shape" else math.prod(p.shape) for p in variant.parts]
+    worth = min(math.lcm(*sizes), HEAVIEST_PART)
+    answers = "".join(
+        [
+            _part(page, variant, part, key[part.name], max(1, round(worth / size)))
+            for part, size in zip(variant.parts, sizes, strict=True)
+        ]
+    )
+    statement = _field(page, f'{page.statement(variant, fitted.partial)}<div style="{ROW}">{answers}</div>')
+    name = f"Q{group.number:02} {notation.inline(variant.template.title, page.language)} {group.count:03}"
+    return encoded(
+        f'<question type="cloze"><name><text>{escape(name)}</text></name>'
+        f'<questiontext format="html">{statement}</questiontext>'
+        f'<generalfeedback format="html">{_field(page, page.solution(variant))}</generalfeedback>'
+        "</question>\n"
+    )
+
+
+def _field(page: Page, markup: str) -> str:
+    """The text, with the pictures that were drawn for it."""
+    files = [_file(picture.name, picture.svg) for picture in page.pictures.values()]
+    page.pictures.clear()
+    return f"<text>{cdata(markup)}</text>{''.join(files)}"
+
+
+def _file(name: str, content: bytes) -> str:
+    return f'<file name="{name}" path="/" encoding="base64">{base64.b64encode(content).decode()}</file>'
+
+
+def _part(page: Page, variant: Variant, part: Part, key: Any, weight: int) -> str:
+    if part.kind == "choice":
+        choices = _choices(page, variant, part, key, weight)
+        return f'<div style="flex-basis:100%"><p>{page.inline(part.label)}</p>{choices}</div>'
+    blanks = [
+        f"{{{weight}:NUMERICAL:{'~'.join(each)}}}" for each in _answers(variant, part, key, page.language)
+    ]
+    if part.kind == "shape":
+        boxes = f"( {', '.join(blanks)}{',' * (len(blanks) == 1)} )"
+    else:
+        boxes = _grid(page, part, blanks)
+    return f'<div style="display:flex;align-items:center;gap:.5em"><div>{page.label(part)}</div>{boxes}</div>'
+
+
+def _grid(page: Page, part: Part, blanks: Sequence[str]) -> str:
+    width = wording.grid(part)[1]
+    rows = [f"<td>{'</td><td>'.join(blanks[n : n + width])}</td>" for n in range(0, len(blanks), width)]
+    if part.rows:
+        rows = [f'<th scope="row">{page.inline(c)}</th>{row}' for c, row in zip(part.rows, rows, strict=True)]
+    if part.columns:
+        captions = "".join(f'<th scope="col">{page.inline(caption)}</th>' for caption in part.columns)
+        rows.insert(0, "<td></td>" * bool(part.rows) + captions)
+    return f'<table cellpadding="3"><tr>{"</tr><tr>".join(rows)}</tr></table>'
+
+
+def _answers(variant: Variant, part: Part, key: Any, language: str) -> Iterator[list[str]]:
+    """For each entry, the answers that Moodle tries in turn: the key, the mistakes, the key cut short."""
+    rounded, places = part.kind == "numbers", variant.decimals + 4
+    values, shape = np.ravel(key).tolist(), np.shape(key)
+    tolerances = variant.tolerance(part.name).ravel().tolist() if rounded else [0] * len(values)
+    mistakes = [
+        (np.ravel(value).tolist(), _feedback(mistake.message, language))
+        for mistake, value in variant.mistaken(part.name)
+        # A result of another shape cannot be typed into these boxes.
+        if (len(shape) < 2 and np.size(value) == len(values)) or np.shape(value) == shape
+    ]
+    for n, (value, tolerance) in enumerate(zip(values, tolerances, strict=True)):
+        answers = [f"={digits(value, places)}:{digits(tolerance, places)}"]
+        leeway = digits(tolerance + variant.unit * rounded, places)
+        for mistaken, feedback in mistakes:
+            if abs(mistaken[n] - value) > tolerance:
+                answers.append(f"%0%{digits(mistaken[n], places)}:{leeway}#{feedback}")
+        for short in {round(value, fewer) for fewer in range(FEWEST_DECIMALS, variant.decimals)}:
+            if abs(short - value) > tolerance:
+                advice = _feedback(TOO_FEW_DECIMALS, language)
+                answers.append(f"%{plain(100 * IMPRECISE_CREDIT)}%{digits(short, places)}:0#{advice}")
+        yield answers
+
+
+def _choices(page: Page, variant: Variant, part: Part, key: str, weight: int) -> str:
+    feedback = {
+        id_: _feedback(mistake.message, page.language) for mistake, id_ in variant.mistaken(part.name)
+    }
+    options = [
+        ("=" if id_ == key else "%0%")
+        + _quoted(page.inline(text))
+        + (f"#{feedback[id_]}" if id_ in feedback else "")
+        for id_, text in part.options.items()
+    ]
+    return f"{{{weight}:MULTICHOICE_V:{'~'.join(options)}}}"
+
+
+def _feedback(message: Text, language: str) -> str:
+    # Moodle shows it in a popover, which takes no mathematics.
+    return _quoted_words(notation.inline(message, language))
+
+
+@lru_cache(maxsize=1024)
+def _quoted_words(words: str) -> str:
+    return _quoted(escape(words, quote=False).replace("\\", "&#92;").replace("{", "&#123;"))
+
+
+def _quoted(markup: str) -> str:
+    """HTML inside a blank. Moodle decodes entities once, and only then takes the backslash off # and }."""
+    return markup.replace("~", "&#126;").replace("&", "&amp;").replace("#", "\\#").replace("}", "\\}")

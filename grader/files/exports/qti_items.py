@@ -1,0 +1,242 @@
+"""A variant as one Canvas item, which can hold a number, a choice, or blanks that are compared as text."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections.abc import Sequence
+from html import escape
+from typing import NamedTuple
+
+import numpy as np
+
+from grader.engine import Part, Variant, plain
+from grader.files import wording
+from grader.files.exports.groups import Fit, Group, asking, without_free_answers
+from grader.files.exports.markup import Page, digits, encoded
+from grader.language import Text, _, verbatim
+from grader.render import notation
+
+# Canvas's editor is reported to round a range's ends to this many places.
+CANVAS_DECIMALS = 4
+
+_FULL_MARKS = '<setvar action="Set" varname="SCORE">100</setvar>'
+
+
+class Response(NamedTuple):
+    """What differs between Canvas's types of question."""
+
+    type: str
+    prompt: str
+    controls: str
+    conditions: str
+    feedback: str = ""
+
+
+def fit(variant: Variant) -> Fit:
+    parts, losses = without_free_answers(variant)
+    if not parts:
+        return Fit(None, losses)
+    kinds = {part.kind for part in parts}
+    if kinds == {"shape"}:
+        losses.append("A shape gets a box for each axis, which shows how many axes it has.")
+        losses.append("Each box is marked by itself, and a mistake gets no feedback of its own.")
+    elif kinds != {"choice"}:
+        preferred = next(kind for kind in ("numbers", "count", "choice") if kind in kinds)
+        final = [part for part in parts if part.kind == preferred][-1]
+        if len(parts) > 1:
+            losses.append(
+                f'An item holds one answer, so only "{final.name}" is asked, with no follow-through.'
+            )
+        if math.prod(final.shape) > 1:
+            losses.append(f'Only one entry of "{final.name}" is asked.')
+        if final.kind != "choice":
+            losses.append("A wrong number gets the worked solution, but no named mistake and no part credit.")
+        if final.kind == "numbers" and variant.decimals > CANVAS_DECIMALS:
+            losses.append(f"The range to accept is widened to {CANVAS_DECIMALS} decimal places.")
+        parts = [final]
+    asked = asking(variant, parts)
+    return Fit(asked, losses, partial=asked is not variant or math.prod(parts[0].shape) > 1)
+
+
+def item(page: Page, fitted: Fit, variant: Variant, group: Group) -> bytes:
+    kind = variant.parts[0].kind
+    if kind == "shape":
+        response = _blanks(page, variant)
+    elif kind == "choice":
+        response = _choice(page, variant) if len(variant.parts) == 1 else _dropdowns(page, variant)
+    else:
+        response = _number(page, variant)
+    text = page.statement(variant, fitted.partial) + response.prompt
+    # Canvas keeps imported questions in one bank for the course, by this name.
+    ident = hashlib.blake2b(f"{group.number} {group.count} {text} {response}".encode(), digest_size=12)
+    metadata = "".join(
+        f"<qtimetadatafield><fieldlabel>{label}</fieldlabel><fieldentry>{entry}</fieldentry></qtimetadatafield>"
+        for label, entry in (("question_type", response.type), ("points_possible", plain(group.points)))
+    )
+    title = escape(notation.inline(variant.template.title, page.language))
+    return encoded(
+        f'<item ident="item{ident.hexdigest()}" title="{title}">'
+        f"<itemmetadata><qtimetadata>{metadata}</qtimetadata></itemmetadata>"
+        f"<presentation>{_html(f'<div>{text}</div>')}{response.controls}</presentation><resprocessing>"
+        '<outcomes><decvar maxvalue="100" minvalue="0" varname="SCORE" vartype="Decimal"/></outcomes>'
+        f"{_condition('<other/>', _show('general'), go_on=True)}{response.conditions}</resprocessing>"
+        f"{_feedback('general', page.solution(variant))}{response.feedback}</item>\n"
+    )
+
+
+def _number(page: Page, variant: Variant) -> Response:
+    """It has one range only, since Canvas gives full marks for any range that it finds in an item."""
+    [part] = variant.parts
+    values = np.ravel(variant.key[part.name]).tolist()
+    tolerances = variant.tolerance(part.name).ravel().tolist()
+    place = _most_telling(variant, part, values, tolerances)
+    value, scale = values[place], 10**CANVAS_DECIMALS
+    # Outwards, so that no honest answer falls out, but not for the sliver that guards a float's last bit.
+    tolerance = max(0, tolerances[place] - variant.unit / 1000)
+    low, high = (
+        math.floor((value - tolerance) * scale) / scale,
+        math.ceil((value + tolerance) * scale) / scale,
+    )
+    test = (
+        f'<vargte respident="response1">{digits(low, CANVAS_DECIMALS)}</vargte>'
+        f'<varlte respident="response1">{digits(high, CANVAS_DECIMALS)}</varlte>'
+    )
+    return Response(
+        "numerical_question",
+        f"<p><strong>{page.inline(_prompt(part, place))}</strong></p>",
+        '<response_str ident="response1" rcardinality="Single"><render_fib fibtype="Decimal">'
+        '<response_label ident="answer1"/></render_fib></response_str>',
+        _condition(test, _FULL_MARKS),
+    )
+
+
+def _most_telling(variant: Variant, part: Part, values: Sequence[float], tolerances: Sequence[float]) -> int:
+    """The entry that is hardest to guess, and that the most mistakes would get wrong."""
+    mistaken = [np.ravel(value).tolist() for _mistake, value in variant.mistaken(part.name)]
+
+    def worth(n: int) -> tuple[bool, int]:
+        shown = sum(abs(wrong[n] - values[n]) > 2 * tolerances[n] for wrong in mistaken if n < len(wrong))
+        return abs(values[n]) > tolerances[n], shown
+
+    return max(range(len(values)), key=worth)
+
+
+def _prompt(part: Part, place: int) -> Text:
+    rows, columns = wording.grid(part)
+    row, column = divmod(place, columns)
+    if rows * columns == 1:
+        return _("Give this answer: %(part)s", part=part.label)
+    across = part.rows[row] if part.rows else verbatim(row + 1)
+    down = part.columns[column] if part.columns else verbatim(column + 1)
+    if len(part.shape) == 1:
+        return _(
+            "Give this answer: %(part)s, entry %(entry)s",
+            part=part.label,
+            entry=across if columns == 1 else down,
+        )
+    return _(
+        "Give this answer: %(part)s, row %(row)s, column %(column)s", part=part.label, row=across, column=down
+    )
+
+
+def _choice(page: Page, variant: Variant) -> Response:
+    [part] = variant.parts
+    options = [_html(page.inline(text)) for text in part.options.values()]
+    conditions, feedback = _choice_marking(page, variant, part, "response1", 1, _FULL_MARKS)
+    controls = _options("response1", 1, "", options)
+    return Response(
+        "multiple_choice_question", f"<p>{page.inline(part.label)}</p>", controls, conditions, feedback
+    )
+
+
+def _dropdowns(page: Page, variant: Variant) -> Response:
+    prompt = controls = conditions = feedback = ""
+    for number, part in enumerate(variant.parts, 1):
+        blank = f"answer{number}"
+        options = [_words(notation.inline(text, page.language)) for text in part.options.values()]
+        marking = _choice_marking(
+            page, variant, part, f"response_{blank}", number, _share(len(variant.parts))
+        )
+        prompt += f"<p>{page.inline(part.label)} [{blank}]</p>"
+        controls += _options(f"response_{blank}", number, blank, options)
+        conditions, feedback = conditions + marking[0], feedback + marking[1]
+    return Response("multiple_dropdowns_question", prompt, controls, conditions, feedback)
+
+
+def _choice_marking(
+    page: Page, variant: Variant, part: Part, response: str, number: int, score: str
+) -> tuple[str, str]:
+    labels = {id_: _label(number, place) for place, id_ in enumerate(part.options)}
+    messages = {labels[id_]: mistake.message for mistake, id_ in variant.mistaken(part.name)}
+    conditions = [_condition(_equal(response, label), _show(label), go_on=True) for label in messages]
+    right = _equal(response, labels[variant.key[part.name]])
+    conditions.append(_condition(right, score, go_on=len(variant.parts) > 1))
+    return "".join(conditions), "".join(
+        _feedback(label, page.inline(text)) for label, text in messages.items()
+    )
+
+
+def _blanks(page: Page, variant: Variant) -> Response:
+    """Whole numbers are safe to compare as text, as long as both ways to write a thousand are listed."""
+    key, number = variant.key, 0
+    share = _share(sum(map(len, key.values())))
+    prompt = controls = conditions = ""
+    for part in variant.parts:
+        blanks = []
+        for length in key[part.name]:
+            number += 1
+            blank = f"answer{number}"
+            spellings = [_words(spelt) for spelt in dict.fromkeys([str(length), f"{length:,}"])]
+            blanks.append(f"[{blank}]")
+            controls += _options(f"response_{blank}", number, blank, spellings)
+            conditions += _condition(_equal(f"response_{blank}", _label(number, 0)), share, go_on=True)
+        prompt += f"<p>{page.inline(part.label)}: ( {', '.join(blanks)}{',' * (len(blanks) == 1)} )</p>"
+    return Response("fill_in_multiple_blanks_question", prompt, controls, conditions)
+
+
+def _label(number: int, place: int) -> str:
+    """Canvas names its answers by number."""
+    return str(1000 * number + place)
+
+
+def _options(response: str, number: int, blank: str, options: Sequence[str]) -> str:
+    labels = "".join(
+        f'<response_label ident="{_label(number, place)}">{option}</response_label>'
+        for place, option in enumerate(options)
+    )
+    return (
+        f'<response_lid ident="{response}" rcardinality="Single">{_words(blank) if blank else ""}'
+        f"<render_choice>{labels}</render_choice></response_lid>"
+    )
+
+
+def _condition(test: str, outcome: str, go_on: bool = False) -> str:
+    return (
+        f'<respcondition continue="{"Yes" if go_on else "No"}">'
+        f"<conditionvar>{test}</conditionvar>{outcome}</respcondition>"
+    )
+
+
+def _equal(response: str, label: str) -> str:
+    return f'<varequal respident="{response}">{label}</varequal>'
+
+
+def _share(blanks: int) -> str:
+    return f'<setvar action="Add" varname="SCORE">{100 / blanks:.2f}</setvar>'
+
+
+def _show(name: str) -> str:
+    return f'<displayfeedback feedbacktype="Response" linkrefid="{name}_fb"/>'
+
+
+def _feedback(name: str, markup: str) -> str:
+    return f'<itemfeedback ident="{name}_fb"><flow_mat>{_html(markup)}</flow_mat></itemfeedback>'
+
+
+def _html(markup: str) -> str:
+    return f'<material><mattext texttype="text/html">{escape(markup, quote=False)}</mattext></material>'
+
+
+def _words(text: str) -> str:
+    return f'<material><mattext texttype="text/plain">{escape(text)}</mattext></material>'

@@ -1,0 +1,159 @@
+"""Content as JSON for the Typst programs in this folder. Words reach Typst as data, never as markup."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+from grader.engine.content import Block, Code, Formulas, Network, Plot, Table, Values, WorkedStep
+from grader.engine.numerals import typeset
+from grader.errors import Refusal
+from grader.language import Text
+from grader.render import mathml, notation, pictures
+
+# Past these, a matrix shrunk to fit a page could not be read.
+MAX_PRINTED_ROWS = 64
+MAX_PRINTED_COLUMNS = 24
+
+Json = dict[str, Any]
+# Plain words, the place of a formula among the document's, or {"code": words}.
+Words = list[str | int | Json]
+
+
+class Content:
+    """Gathers one document's formulas and pictures, so that Typst builds each of them once."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self._formulas: dict[str, int] = {}
+        self._places: dict[str, int] = {}
+        self._pictures: list[Json] = []
+
+    def shared(self) -> Json:
+        """What the blocks made so far refer to."""
+        return {
+            "language": self.language,
+            "formulas": [_formula(source) for source in self._formulas],
+            "pictures": self._pictures,
+            "paints": {role: paint._asdict() for role, paint in pictures.PAINTS.items()},
+        }
+
+    def formula(self, source: str) -> int:
+        return self._formulas.setdefault(source, len(self._formulas))
+
+    def words(self, text: Text | str) -> Words:
+        if isinstance(text, str):
+            return [text]
+        return [
+            self.formula(words) if style == "math" else {"code": words} if style == "code" else words
+            for style, words in text.spans(self.language)
+        ]
+
+    def blocks(self, blocks: Iterable[Block]) -> list[Json]:
+        found: list[Json] = []
+        for block in map(self._block, blocks):
+            kinds = (found[-1]["kind"] if found else None, block["kind"])
+            # Numbers or formulas that follow each other share a line where there is room.
+            if kinds in (("values", "values"), ("formulas", "formulas")):
+                found[-1]["items"] += block["items"]
+            elif kinds == ("picture", "table") and "table" not in found[-1]:
+                found[-1]["table"] = block
+            else:
+                found.append(block)
+        return found
+
+    def solution(self, steps: Iterable[WorkedStep]) -> list[Json]:
+        return [
+            {
+                "label": None
+                if (step.formula or "").startswith(f"{step.label} =")
+                else self.words(step.label),
+                "formula": self.formula(step.formula) if step.formula else None,
+                "lines": [[self.formula(s) if s else None, *working] for s, *working in step.lines],
+                "after": self.blocks([*filter(None, [step.outcome]), *step.explanation]),
+            }
+            for step in steps
+        ]
+
+    def _block(self, block: Block) -> Json:
+        match block:
+            case Text():
+                return {"kind": "text", "words": self.words(block)}
+            case Formulas():
+                return {"kind": "formulas", "items": [self.formula(source) for source in block.sources]}
+            case Values():
+                return {"kind": "values", "items": [self._group(block)]}
+            case Table():
+                return self._table(block)
+            case Code():
+                return {"kind": "code", "source": block.source.rstrip("\n"), "numbered": block.numbered}
+        return {"kind": "picture", "place": self._picture(block)}
+
+    def _group(self, block: Values) -> Json:
+        values = []
+        for symbol, value in block.values.items():
+            rows = printed(value, block.decimals)
+            # A guess at the width, which spares Typst the cost of measuring most matrices.
+            ems = 4.3 + sum(0.5 * max(map(len, column)) + 0.8 for column in zip(*rows, strict=True))
+            name = self.formula(symbol) if symbol else None
+            values.append({"symbol": name, "rows": rows, "array": notation.is_array(value), "ems": ems})
+        return {"caption": block.caption and self.words(block.caption), "values": values}
+
+    def _table(self, table: Table) -> Json:
+        def cell(value: Text | str | float) -> Words:
+            return self.words(value if isinstance(value, Text | str) else typeset(notation.digits(value)))
+
+        columns = list(zip(*table.rows, strict=True)) or [()] * len(table.header)
+        return {
+            "kind": "table",
+            "header": [cell(value) for value in table.header],
+            "cells": [cell(value) for row in table.rows for value in row],
+            "numeric": [all(not isinstance(value, Text | str) for value in column) for column in columns],
+        }
+
+    def _picture(self, block: Network | Plot) -> int:
+        name = repr(block)
+        if name not in self._places:
+            self._places[name] = len(self._pictures)
+            width, height, shapes, _description = pictures.drawing(block, self.language)
+            described = [{"kind": type(shape).__name__, **shape._asdict()} for shape in shapes]
+            self._pictures.append({"width": width, "height": height, "shapes": described})
+        return self._places[name]
+
+
+def printed(value: Any, decimals: int | None) -> list[list[str]]:
+    rows = notation.digit_rows(value, decimals)
+    check_size(len(rows), len(rows[0]))
+    return [[typeset(entry) for entry in row] for row in rows]
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows > MAX_PRINTED_ROWS or columns > MAX_PRINTED_COLUMNS:
+        raise Refusal(
+            f"A {rows} × {columns} matrix does not fit on a page, "
+            f"which holds up to {MAX_PRINTED_ROWS} rows and {MAX_PRINTED_COLUMNS} columns."
+        )
+
+
+@lru_cache(maxsize=4096)
+def _formula(source: str) -> Json:
+    return _node(mathml.tree(source))
+
+
+def _node(node: mathml.Node) -> Json:
+    attributes = dict(node.attributes)
+    # Typst places an accent itself, by the maths font's own measures.
+    letter, *accents = [*unicodedata.normalize("NFD", node.text)] or [""]
+    accented = node.tag == "mi" and len(accents) == 1 and unicodedata.combining(accents[0])
+    width = attributes.get("width", "")
+    return {
+        "tag": node.tag,
+        "text": letter if accented else node.text,
+        "accent": accents[0] if accented else None,
+        "italic": node.is_italic,
+        "class": attributes.get("class", ""),
+        "ems": float(width[:-2]) if width.endswith("em") else 0.2,
+        "children": [_node(child) for child in node.children],
+    }

@@ -1,0 +1,42 @@
+// A formula, from the tree of MathML elements that grader.render.mathml makes of its TeX.
+
+#let token(node) = {
+  // Only a symbol is slanted and spaced as mathematics. A string stays upright, as it is.
+  let single = node.text.clusters().len() == 1
+  let body = if single and (node.italic or node.tag == "mo") { [#symbol(node.text)] } else { [#node.text] }
+  if node.tag == "mi" and not node.italic { body = math.upright(body) }
+  if node.class == "bold" { body = math.bold(body) }
+  if node.accent == none { body } else { math.accent(body, node.accent) }
+}
+
+#let formula(node) = {
+  let tag = node.tag
+  if tag in ("mi", "mn", "mo", "mtext") { return token(node) }
+  if tag == "mspace" { return h(node.ems * 1em) }
+  let cells(table) = table.children.map(row => row.children.map(formula))
+  if tag == "mtable" { return math.mat(delim: none, ..cells(node)) }
+  if node.class == "fenced cases" {
+    return math.mat(delim: ("{", none), align: left, column-gap: 1em, ..cells(node.children.at(1)))
+  }
+  let parts = node.children.map(formula)
+  let base = if tag in ("munder", "mover", "munderover") { math.limits(parts.first()) } else {
+    parts.at(0, default: [])
+  }
+  if tag in ("msub", "munder") {
+    math.attach(base, b: parts.at(1))
+  } else if tag in ("msup", "mover") {
+    math.attach(base, t: parts.at(1))
+  } else if tag in ("msubsup", "munderover") {
+    math.attach(base, b: parts.at(1), t: parts.at(2))
+  } else if tag == "mfrac" {
+    math.frac(..parts)
+  } else if tag == "mroot" {
+    math.root(parts.at(1), base)
+  } else if tag == "msqrt" {
+    math.sqrt(parts.sum(default: []))
+  } else if node.class.starts-with("fenced") {
+    math.lr(parts.sum())
+  } else {
+    parts.sum(default: [])
+  }
+}

@@ -1,0 +1,96 @@
+"""A problem set to take away, and the answers that come back on paper."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from apiflask import APIBlueprint, FileSchema
+from apiflask.fields import UploadFile
+from flask import Response, g
+from pydantic import BaseModel, Field
+
+from grader.files import handouts
+from grader.records.models.base import LARGEST_ID
+from grader.records.models.people import Role
+from grader.web import access
+from grader.web.api import In, Out
+from grader.web.api.problem_sets import SET, set_for
+
+blueprint = APIBlueprint("handouts", __name__, tag="Paper and exports")
+
+_FILE = FileSchema(type="string", format="binary")
+
+
+class DrawQuery(BaseModel):
+    count: int | None = Field(None, ge=1, description="Left out: a paper for each student, or 20 variants.")
+    seed: int | None = Field(None, ge=0, le=LARGEST_ID, description="Left out, the set's own secret seed.")
+    language: str = "en"
+
+
+class PapersQuery(DrawQuery):
+    paper_size: Literal["a4", "letter"] = "a4"
+    solutions: bool = Field(False, description="Add worked solutions to the keys.")
+
+
+class LimitationsOut(Out):
+    moodle: list[str]
+    qti: list[str]
+
+
+class SheetIn(In):
+    file: UploadFile = Field(description="The answer sheet that came with the papers, as XLSX or CSV.")
+
+
+class SheetOut(Out):
+    recorded: int
+    skipped: list[str] = Field(description="Rows with no answers.")
+    problems: list[str] = Field(description="By row and column. These rows were not recorded.")
+    warnings: list[str] = Field(description="Cells of recorded rows that deserve a second look.")
+
+
+@blueprint.get(f"{SET}/papers.zip")
+@blueprint.input(PapersQuery, location="query", arg_name="query")
+@blueprint.output(_FILE, content_type="application/zip")
+def download_papers(set_id: int, query: PapersQuery) -> Response:
+    """Print the set: papers, keys, the answer sheet and the record of versions."""
+    return _attachment(set_id, "pdf", query)
+
+
+@blueprint.get(f"{SET}/moodle.xml")
+@blueprint.input(DrawQuery, location="query", arg_name="query")
+@blueprint.output(_FILE, content_type="application/xml")
+def download_moodle(set_id: int, query: DrawQuery) -> Response:
+    """Export the set as questions for Moodle's question bank."""
+    return _attachment(set_id, "moodle", query)
+
+
+@blueprint.get(f"{SET}/qti.zip")
+@blueprint.input(DrawQuery, location="query", arg_name="query")
+@blueprint.output(_FILE, content_type="application/zip")
+def download_qti(set_id: int, query: DrawQuery) -> Response:
+    """Export the set as a Canvas quiz."""
+    return _attachment(set_id, "qti", query)
+
+
+@blueprint.get(f"{SET}/export-limitations")
+@blueprint.output(LimitationsOut)
+def list_limitations(set_id: int) -> dict[str, Any]:
+    """Say what each export leaves out, by question."""
+    problem_set = set_for(set_id, Role.ASSISTANT)
+    return {format_: handouts.limitations(problem_set, format_) for format_ in LimitationsOut.model_fields}
+
+
+@blueprint.post(f"{SET}/answer-sheet")
+@blueprint.input(SheetIn, location="files", arg_name="body")
+@blueprint.output(SheetOut)
+def upload_answer_sheet(set_id: int, body: SheetIn) -> dict[str, Any]:
+    """Mark and record answers from paper. Sending a mended sheet replaces what it sent before."""
+    problem_set = set_for(set_id, Role.ASSISTANT)
+    return handouts.upload(g.db, access.signed_in_person(), problem_set, body.file.read(), g.now)._asdict()
+
+
+def _attachment(set_id: int, format_: str, query: DrawQuery) -> Response:
+    download = handouts.download(g.db, set_for(set_id, Role.INSTRUCTOR), format_, **query.model_dump())
+    response = Response(download.content, content_type=download.media_type)
+    response.headers.set("Content-Disposition", "attachment", filename=download.name)
+    return response
