@@ -83,6 +83,8 @@ def run(host: str, port: int, workers: int) -> None:
         control_socket_disable=True,
         # Gunicorn would otherwise believe the X-Forwarded headers of anyone on this machine.
         forwarded_allow_ips="",
+        # The longest allowed: an LMS passes signed tokens in the query.
+        limit_request_line=8190,
         loglevel="warning",
     )
     Supervisor(application).run()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 import tempfile
 from pathlib import Path
@@ -27,6 +28,18 @@ _OPTIONS: dict[str, Any] = {
     "pool_use_lifo": True,
     # Otherwise a logged error would quote answers, names and secrets.
     "hide_parameters": True,
+}
+
+# By default, each end would wait for two hours before giving up on a machine that has lost power, and the
+# rows that an app server had locked would stay locked.
+_POSTGRESQL_DEFAULTS: dict[str, Any] = {
+    "client_encoding": "utf8",
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "tcp_user_timeout": "30000",
+    "options": "-c lock_timeout=30s -c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 "
+    "-c tcp_keepalives_count=3",
 }
 
 # What either database raises when it is down, full, or has been locked for too long.
@@ -56,7 +69,7 @@ def sqlite_engine(path: Path) -> sa.Engine:
 def _postgresql_engine(address: str) -> sa.Engine:
     try:
         url = sa.make_url(address).set(drivername="postgresql+psycopg")
-        url = url.update_query_dict({"connect_timeout": url.query.get("connect_timeout", "5")})
+        url = url.update_query_dict(_POSTGRESQL_DEFAULTS | dict(url.query))
         # Without the ping, each pooled connection would fail one request after the database restarts.
         return sa.create_engine(url, pool_pre_ping=True, **_OPTIONS)
     except ImportError:
@@ -76,7 +89,18 @@ def copy_sqlite(engine: sa.Engine, target: Path) -> None:
         unfinished = Path(folder, target.name)
         unfinished.touch(mode=0o600)
         connection.exec_driver_sql("VACUUM INTO ?", (str(unfinished.resolve()),))
+        # Older releases of SQLite do not flush this copy to the disk.
+        _flush(unfinished)
         unfinished.rename(target)
+    _flush(target.parent)
+
+
+def _flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def open_session(engine: sa.Engine) -> Session:

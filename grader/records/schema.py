@@ -54,6 +54,7 @@ def migrate(engine: sa.Engine) -> None:
             connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
             sqlite_connection(connection).begin_write()
         else:
+            connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
             connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_MIGRATION_LOCK)))
         if is_current(connection):
             return

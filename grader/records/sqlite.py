@@ -80,6 +80,8 @@ class Connection(sqlite3.Connection):
         self._writing = False
         # secure_delete overwrites what is erased, which would otherwise stay in the file's free pages.
         self.executescript("PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
+        # Otherwise the log would keep, for good, the size to which it grew during a long read.
+        self.executescript(f"PRAGMA journal_size_limit={64 * 1024 * 1024}")
         # SQLite's own lower() knows only ASCII, and searches must find the same rows as on PostgreSQL.
         self.create_function("lower", 1, lambda text: text and str(text).lower(), deterministic=True)
 

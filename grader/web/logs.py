@@ -28,6 +28,14 @@ def to_standard_error() -> None:
     logger = logging.getLogger("grader")
     logger.handlers, logger.propagate = [handler], False
     logger.setLevel(logging.INFO)
+    logging.getLogger("gunicorn.error").addFilter(_hide_addresses)
+
+
+def _hide_addresses(record: logging.LogRecord) -> bool:
+    """Gunicorn quotes the request that it cannot read or answer, and that may hold a link or a token."""
+    if str(record.msg).startswith(("Invalid request", "Error handling request")):
+        record.msg, record.args = " ".join(record.getMessage().split()[:4]), ()
+    return True
 
 
 def _add_request_id(record: logging.LogRecord) -> bool:

@@ -21,12 +21,12 @@ PATIENCE = 20
 
 
 @contextmanager
-def serving(settings):
+def serving(settings, port=0):
     variables = {
         "GRADER_DATA_DIR": str(settings.data_dir),
         "GRADER_DATABASE_URL": settings.database_url or "",
     }
-    command = [sys.executable, "-m", "grader", "serve", "--port", "0", "--workers", "1"]
+    command = [sys.executable, "-m", "grader", "serve", "--port", str(port), "--workers", "1"]
     with subprocess.Popen(
         command, env=os.environ | variables, stdout=subprocess.PIPE, text=True, start_new_session=True
     ) as process:

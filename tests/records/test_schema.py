@@ -45,7 +45,7 @@ def test_a_database_from_a_newer_version_is_refused(tmp_path):
 def test_a_file_that_is_no_database_is_named(tmp_path):
     (tmp_path / "grader.sqlite3").write_text("student_id,name\n" * 100)
 
-    with pytest.raises(Refusal, match="grader.sqlite3 cannot be opened"):
+    with pytest.raises(Refusal, match=r"grader\.sqlite3 cannot be opened"):
         schema.open_database(Settings(data_dir=tmp_path, database_url=None))
 
 
