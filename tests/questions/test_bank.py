@@ -1,0 +1,106 @@
+"""What holds for every template."""
+
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+
+import pytest
+
+from grader import bank
+from grader.engine import DIFFICULTIES
+from grader.engine.checking import check
+from grader.errors import Refusal
+from grader.language import languages
+from questions.concepts import STATEMENTS
+from tests.questions.drawn import drawn
+
+TEMPLATES = list(bank.templates())
+WITH_CHOICES = [id_ for id_ in TEMPLATES if any(part.options for part in drawn(id_, 1)[0].parts)]
+
+
+def show(variant):
+    return variant.question(), variant.hints(), variant.solution(), variant.code()
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_simulated_students_are_marked_fairly(template):
+    for difficulty in DIFFICULTIES:
+        assert check(bank.template(template), {"difficulty": difficulty}, range(4), show) == []
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_every_step_has_a_hint(template):
+    assert all(step.hint for variant in drawn(template, 1) for step in variant.steps)
+
+
+def misfits(value):
+    """Values that differ a little from a good one, as a hand-written given may."""
+    if isinstance(value, list):
+        yield from (value[:1], value[:-1], value + value[:1], value[::-1], [value])
+        yield from ([changed, *value[1:]] for changed in misfits(value[0]))
+    elif isinstance(value, dict):
+        yield from (value | {name: changed} for name in value for changed in misfits(value[name]))
+    elif isinstance(value, str):
+        yield from ("softmax", "identity", "cross-entropy", 1)
+    else:
+        yield from (0, -1, 0.25, 5, 1e9, "a")
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_an_altered_given_is_refused_or_makes_a_question_that_works(template):
+    for given in misfits(drawn(template, 1)[1].given):
+        try:
+            variant = bank.template(template).pin(given)
+        except Refusal:
+            continue
+        show(variant)
+        assert variant.grade(variant.key).score == 1, given
+
+
+def test_a_mistake_has_one_title_in_every_template():
+    titles = defaultdict(set)
+    for template in TEMPLATES:
+        for variant in drawn(template):
+            for mistake in (mistake for step in variant.steps for mistake in step.mistakes):
+                titles[mistake.id].add(str(mistake.title))
+    assert {id_: found for id_, found in titles.items() if len(found) > 1} == {}
+
+
+@pytest.mark.parametrize("template", WITH_CHOICES)
+def test_neither_place_nor_length_nor_habit_finds_the_right_choice(template):
+    hits, chance = Counter(), 0
+    for variant in drawn(template, 200):
+        for part in (part for part in variant.parts if part.options):
+            ids, right = list(part.options), variant.key[part.name]
+            chance += 1 / len(ids)
+            hits.update([("place", ids.index(right)), ("id", right), ("last", right == ids[-1] or None)])
+            for language in languages():
+                by_length = sorted(ids, key=lambda id_: len(part.options[id_].in_language(language)))
+                hits.update(
+                    {
+                        ("shortest", language): right == by_length[0],
+                        ("longest", language): right == by_length[-1],
+                    }
+                )
+    del hits["last", None]
+    assert {guess: count for guess, count in hits.items() if count > 1.25 * chance} == {}
+
+
+@pytest.mark.parametrize("language", languages())
+def test_a_statements_length_and_id_say_nothing_of_its_truth(language):
+    assert len(STATEMENTS) >= 40
+    for clue in (lambda id_: len(STATEMENTS[id_][0].in_language(language)), lambda id_: int(id_[1:])):
+        half = sorted(STATEMENTS, key=clue)[: len(STATEMENTS) // 2]
+        assert 0.35 < sum(STATEMENTS[id_][1] == "true" for id_ in half) / len(half) < 0.65
+
+
+def test_the_gallery_lists_each_templates_minutes_settings_and_mistakes():
+    page = (Path(__file__).parents[2] / "docs" / "questions.md").read_text("utf-8")
+    sections = dict(re.findall(r"^### `(.+)`\n((?:(?!#).*\n)+)", page, re.MULTILINE))
+    assert list(sections) == TEMPLATES
+    for id_, template in bank.templates().items():
+        rows = dict(re.findall(r"^- (\w+): (.*)", sections[id_], re.MULTILINE))
+        named = {row: set(re.findall(r"`(\w+)`", rows.get(row, ""))) for row in ("Settings", "Mistakes")}
+        assert rows["Minutes"] == " / ".join(map(str, template.minutes.values())), id_
+        assert named["Settings"] == template.settings.keys() - {"difficulty", "decimals", "ask"}, id_
+        assert named["Mistakes"] == template.mistakes.keys(), id_
