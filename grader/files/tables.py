@@ -113,9 +113,7 @@ def _kept(records: Iterable[list[str]], budget: _Budget) -> list[Row]:
     for number, record in enumerate(records, 1):
         budget.cells -= len(record) or 1
         if budget.cells < 0:
-            raise Refusal(
-                f"The file has more than {MAX_CELLS:,} cells. Copy the ones that matter to a new file."
-            )
+            raise _too_many_cells()
         cells = [cell.strip() for cell in record]
         while cells and not cells[-1]:
             cells.pop()
@@ -139,11 +137,15 @@ def _records(data: bytes) -> Iterator[list[str]]:
         raise Refusal(f"Line {line} holds a NUL character, which is no part of any text. {_SAVE_AS}")
     if text.lstrip().startswith(("%PDF", "<", "{")):
         raise Refusal(f"The file is not a table of rows and columns. {_SAVE_AS}")
+    separator = _separator(text)
+    # Checked ahead, since the reader builds a whole row before it hands it over.
+    if text.count(separator) > MAX_CELLS:
+        raise _too_many_cells()
     number = 1
     try:
         # Were it not strict, a stray quotation mark would swallow the rows after it.
         lines = io.StringIO(text, newline="")
-        for record in csv.reader(lines, delimiter=_separator(text), skipinitialspace=True, strict=True):
+        for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
             yield [_unmarked(cell) if cell[:1] in "'=" else cell for cell in record]
             number += 1
     except csv.Error:
@@ -226,3 +228,7 @@ def _too_large() -> Refusal:
         f"The file holds more than {MAX_UNPACKED_BYTES // 10**6} MB. Copy the columns that matter to a new "
         f"file."
     )
+
+
+def _too_many_cells() -> Refusal:
+    return Refusal(f"The file has more than {MAX_CELLS:,} cells. Copy the ones that matter to a new file.")

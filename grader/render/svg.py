@@ -15,7 +15,7 @@ _FONTS = "system-ui, 'Noto Sans', 'Noto Sans Bengali', sans-serif"
 # Shown a little larger than laid out, where there is room.
 _ENLARGEMENT = 1.15
 # A wider picture would be illegible if shrunk to fit a phone, so it scrolls instead.
-_WIDEST_SHRUNK = 400
+_WIDEST_SHRUNK = 450
 # In ems below the baseline, by a run's level.
 _DROPS = {0: 0.0, 1: -0.4, -1: 0.25}
 

@@ -89,12 +89,16 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(data, words):
     assert words in refusal(data)
 
 
-def test_a_workbook_that_unpacks_past_the_limit_is_refused_unread():
+@pytest.mark.parametrize(
+    ("piece", "count", "words"),
+    [(b" ", tables.MAX_UNPACKED_BYTES + 1, "50 MB"), (b"<c/>", 10**6, "400,000 cells")],
+)
+def test_a_workbook_that_unpacks_past_a_limit_is_refused_unread(piece, count, words):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        archive.writestr("xl/sharedStrings.xml", bytes(tables.MAX_UNPACKED_BYTES + 1))
+        archive.writestr("xl/sharedStrings.xml", piece * count)
 
-    assert "50 MB" in refusal(file.getvalue())
+    assert words in refusal(file.getvalue())
 
 
 def test_in_csv_text_cannot_run_as_a_formula_and_a_negative_number_gets_no_quote():

@@ -25,9 +25,8 @@ from grader.engine.reading.entries import (
 from grader.errors import Unreadable
 from grader.language import _
 
-# Negative zero is left to the long way round, which drops its sign.
-_PLAIN = r"(?:-(?=[0.]*+[1-9]))?[0-9]{1,20}+(?:\.[0-9]{1,30}+)?+"
-_plain_list = re.compile(rf"{_PLAIN}(?:, {_PLAIN})*+").fullmatch
+_PLAIN = r"-?[0-9]{1,20}+(?:\.[0-9]{1,30}+)?+"
+_plain_list = re.compile(rf"{_PLAIN}(?:,? {_PLAIN})*+").fullmatch
 # These show nothing, although Unicode counts them neither as spaces nor as format characters.
 _FILLERS = "\u2800\u3164\ufe0f"
 
@@ -102,10 +101,11 @@ def _read_text(text: str, shape: Shape) -> Reading:
     if len(text) > MAX_ANSWER_LENGTH:
         raise too_long()
     if _plain_list(text):
-        pieces = text.split(", ")
+        pieces = text.replace(",", "").split()
         if shape != (len(pieces),):
             shape = fitted([len(pieces)], shape)
-        return Reading(list(map(float, pieces)), shape, [len(piece.partition(".")[2]) for piece in pieces])
+        values = [float(piece) + 0.0 for piece in pieces]
+        return Reading(values, shape, [len(piece.partition(".")[2]) for piece in pieces])
     from grader.engine.reading import layout
 
     return layout.read(text, shape)
@@ -114,8 +114,8 @@ def _read_text(text: str, shape: Shape) -> Reading:
 def _read_box(box: object) -> Entry:
     if not isinstance(box, str):
         return entry(_as_text(box))
-    if _plain_list(box) and "," not in box:
-        return float(box), len(box.partition(".")[2])
+    if _plain_list(box) and " " not in box:
+        return float(box) + 0.0, len(box.partition(".")[2])
     reading = _read_text(box, ())
     return reading.values[0], reading.places[0]
 

@@ -87,7 +87,7 @@ def fitted(widths: list[int], shape: Shape) -> Shape:
             _(
                 "We read a %(seen)s matrix. Type %(rows)s rows of %(columns)s numbers, "
                 "with a semicolon or a new line after each row.",
-                seen=f"{found[0]} × {found[1]}",
+                seen=" × ".join(map(str, found)),
                 rows=shape[0],
                 columns=shape[1],
             )

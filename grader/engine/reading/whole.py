@@ -49,7 +49,7 @@ def count(text: str) -> int:
 
 def shape(text: str) -> Shape:
     seen = spelling.unlabelled(_short(text))
-    text = _REALS.sub("", printouts.without_headings(seen)).rstrip(".; ")
+    text = _REALS.sub("", printouts.without_headings(seen)).rstrip("; ").removesuffix(".")
     text = re.sub(r" (?:matrix|vector|array|ম্যাট্রিক্স|ভেক্টর)\Z", "", text)
     if found := _ROWS_AND_COLUMNS.fullmatch(text):
         return _whole(found[1]), _whole(found[2])
