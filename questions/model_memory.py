@@ -7,7 +7,7 @@ import numpy as np
 
 from grader.engine import Block, Count, Draw, Integer, Mistake, OneOf, Sizes, Step, Template, _, topics
 from questions._architectures import INPUTS, ROUND_WIDTHS, present
-from questions._counting import parameter_step
+from questions._counting import count_parameters, parameter_step
 
 BITS = {"float32": 32, "float16": 16, "int8": 8}
 MIB = 2**20
@@ -46,14 +46,20 @@ def givens(
     }
 
 
+def worth_mib(sizes: Sequence[int], dtype: str) -> bool:
+    """A tiny network takes 0.00 MiB, which anyone could write without working."""
+    return count_parameters(sizes) * BITS[dtype] / 8 >= MIB / 100
+
+
 @template.question
 def question(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Block]:
     yield from present(sizes)
     yield _(
-        "It has biases, and every number is stored as `%(dtype)s`. How much memory do its parameters take? "
-        "One MiB is $2^{20}$ bytes.",
+        "It has biases, and every number is stored as `%(dtype)s`. How much memory do its parameters take?",
         dtype=dtype,
     )
+    if worth_mib(sizes, dtype):
+        yield _("One MiB is $2^{20}$ bytes.")
     yield _(
         "A batch of %(batch)s examples then passes through. For each example, one activation is kept for "
         "each hidden and output neuron, and nothing else. How much memory does that take?",
@@ -86,21 +92,22 @@ def steps(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Step]:
         hint=_("Every parameter is one stored number."),
     )
     yield from (parameters, each, total)
-    yield Step(
-        "mib",
-        _("Parameters, in MiB"),
-        lambda total: total / MIB,
-        {"total": total},
-        mistakes=[
-            Mistake(
-                "mb_for_mib",
-                _("MB taken for MiB"),
-                _("This is in MB, which are 1,000,000 bytes each. A MiB is 1,048,576 bytes."),
-                lambda total: total / 10**6,
-            )
-        ],
-        hint=_("Divide the bytes by 1024, twice."),
-    )
+    if worth_mib(sizes, dtype):
+        yield Step(
+            "mib",
+            _("Parameters, in MiB"),
+            lambda total: total / MIB,
+            {"total": total},
+            mistakes=[
+                Mistake(
+                    "mb_for_mib",
+                    _("MB taken for MiB"),
+                    _("This is in MB, which are 1,000,000 bytes each. A MiB is 1,048,576 bytes."),
+                    lambda total: total / 10**6,
+                )
+            ],
+            hint=_("Divide the bytes by 1024, twice."),
+        )
     yield Step(
         "activation_bytes",
         _("Activations of the batch, in bytes"),
