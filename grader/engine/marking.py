@@ -135,9 +135,8 @@ class Marker:
     def _diagnose(
         self, step: Step, answer: Entries, earlier: Callable[[Step], Any], unit: float
     ) -> Slip | None:
-        return _closest(step, answer, own_slips(step, earlier, unit)) or _closest(
-            step, answer, carried_slips(step, earlier, unit, self.answers)
-        )
+        slips = [*own_slips(step, earlier, unit), *carried_slips(step, earlier, unit, self.answers)]
+        return _closest(step, answer, slips)
 
     def _judge(self, step: Step, answer: Entries, hits: list[bool]) -> Basis:
         """Whether an unrecognised error is a real slip."""
