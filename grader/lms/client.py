@@ -25,9 +25,10 @@ from grader.errors import Refusal
 MAX_URL_LENGTH = 2000
 MAX_REPLY_BYTES = 16_000_000
 TIMEOUT_SECONDS = 15.0
-CONNECTIONS_PER_HOST = 8
 EXCERPT_BYTES = 1000
 
+# One site may receive for many courses at once.
+_KEPT_PER_HOST = 64
 _HOST = re.compile(r"[\w.-]+|\[[\w.:%]+\]", re.ASCII)
 _NAT64 = IPv6Network("64:ff9b::/96")
 
@@ -68,7 +69,7 @@ class Client:
         dial: Callable[[tuple[str, int], float], socket.socket] = socket.create_connection,
     ) -> None:
         self._allowed, self._timeout, self._resolve, self._dial = allowed, timeout, resolve, dial
-        self._pools = urllib3.PoolManager(num_pools=100, maxsize=CONNECTIONS_PER_HOST)
+        self._pools = urllib3.PoolManager(num_pools=100, maxsize=_KEPT_PER_HOST)
         self._pools.pool_classes_by_scheme = _pools_through(self._connect)
 
     def check(self, url: str, field: str = "url", *, encrypted: bool = False) -> None:

@@ -22,7 +22,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from grader.lms import webhooks
-from grader.lms.client import CONNECTIONS_PER_HOST, Client
+from grader.lms.client import Client
 from grader.lms.lti.passback import Passback
 from grader.lms.outcomes import RETRY_SECONDS, Outcome, gap_after
 from grader.records.database import begin_write
@@ -30,6 +30,7 @@ from grader.records.models.webhooks import Delivery, Endpoint, State
 
 LEASE = timedelta(seconds=20)
 BATCH = 200
+REQUESTS_AT_ONCE = 8
 # After this no further request is started, so that results are recorded and a change is noticed.
 TURN_SECONDS = 2.0
 
@@ -119,7 +120,7 @@ class Courier:
                 if outcome.pause or outcome.status == _GONE:
                     halted.set()
 
-        with ThreadPoolExecutor(CONNECTIONS_PER_HOST) as pool:
+        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
             list(pool.map(run, lanes))
         return tries
 
@@ -153,7 +154,7 @@ def _lanes(batch: Sequence[Delivery]) -> list[list[Delivery]]:
     """Requests overlap, but one student's events stay in order."""
     lanes = defaultdict(list)
     for delivery in batch:
-        lanes[(delivery.membership_id or 0) % CONNECTIONS_PER_HOST].append(delivery)
+        lanes[(delivery.membership_id or 0) % REQUESTS_AT_ONCE].append(delivery)
     return list(lanes.values())
 
 

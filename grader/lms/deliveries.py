@@ -84,7 +84,7 @@ def resend_failed(db: Session, endpoint: Endpoint, now: datetime) -> int:
 
 def dismiss_failed(db: Session, endpoint: Endpoint) -> None:
     """For failures that nobody can mend, which would otherwise be reported for ever."""
-    failed = update(Delivery).where(Delivery.endpoint_id == endpoint.id, Delivery.state == State.FAILED)
+    failed = update(Delivery).where(Delivery.endpoint_id == endpoint.id, _FAILING)
     db.execute(failed.values(state=State.SKIPPED))
     db.commit()
 

@@ -74,6 +74,7 @@ def test_from_picking_a_set_to_its_grade_with_third_party_cookies_blocked(room, 
 
     assert lms.grade(lms.links[1], STUDENT) == 5
     assert "lti_probe" in frame_cookies.seen and "canary" not in frame_cookies.seen
+    assert "canary" in page.goto("/healthz").request.all_headers()["cookie"]
 
 
 def test_a_frame_with_no_cookies_at_all_uses_the_lms_storage_or_else_a_new_tab(

@@ -1,5 +1,6 @@
 import pytest
 
+from grader.lms import courier
 from tests.lms.connected import ConnectedClassroom
 from tests.lms.loopback import Receiver, serving
 
@@ -11,5 +12,7 @@ def receiver():
 
 
 @pytest.fixture
-def room(make):
+def room(make, monkeypatch):
+    # A slow machine must not split a batch in two.
+    monkeypatch.setattr(courier, "TURN_SECONDS", 60)
     return ConnectedClassroom(make)

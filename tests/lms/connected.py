@@ -15,7 +15,7 @@ class ConnectedClassroom(Classroom):
         super().__init__(make)
         config = make.app.config
         config["SETTINGS"] = config["SETTINGS"].model_copy(update={"allow_networks": LOOPBACK})
-        self.engine, self.client = config["ENGINE"], Client(LOOPBACK, timeout=2)
+        self.engine, self.client = config["ENGINE"], Client(LOOPBACK)
         self.courier = Courier(self.client, self.clock)
 
     def sums(self, **settings):

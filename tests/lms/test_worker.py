@@ -1,13 +1,18 @@
+import os
 import sqlite3
+import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager
+from datetime import UTC, datetime
 
 import pytest
 import sqlalchemy as sa
 
 from grader.lms import worker
 from grader.records import outbox
+from grader.records.models.webhooks import Delivery
 from tests.lms.connected import SUMS
 from tests.lms.loopback import Receiver, serving
 
@@ -99,3 +104,26 @@ def test_an_abandoned_exam_is_closed_released_and_announced_with_nobody_looking(
         eventually(lambda: receiver.events("grade.updated"))
 
     assert receiver.events("grade.updated")[0]["points"] == 5
+
+
+def test_the_command_finishes_the_request_in_hand_when_it_is_told_to_stop(
+    room, receiver, db, clock, environment
+):
+    clock.now = datetime.now(UTC)
+    room.webhook(receiver, ["submission.graded"])
+    room.answer(room.start(room.sums()), 1, "2")
+    variables = os.environ | environment | {"GRADER_ALLOW_NETWORKS": "127.0.0.0/8"}
+
+    def answer_after_stopping_it(connection):
+        process.terminate()
+        time.sleep(0.1)
+        return 204, {}, b""
+
+    receiver.reply = answer_after_stopping_it
+    process = subprocess.Popen([sys.executable, "-m", "grader", "worker"], env=variables)
+    try:
+        assert process.wait(60) == 0
+    finally:
+        process.kill()
+
+    assert db.scalar(sa.select(Delivery.state)) == "delivered"

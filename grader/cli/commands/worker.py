@@ -1,5 +1,9 @@
 from __future__ import annotations
 
+import signal
+import threading
+from datetime import UTC, datetime
+
 import click
 
 
@@ -9,20 +13,17 @@ def worker() -> None:
 
     `grader serve` runs one of these itself. Any number may share a database.
     """
-    import logging
-    import signal
-    import threading
-    from datetime import UTC, datetime
-
+    # Awaited by a thread, since a handler could interrupt the holder of a lock. They must be blocked in
+    # all other threads, and NumPy starts its own as it is imported.
+    endings = {signal.SIGINT, signal.SIGTERM}
+    signal.pthread_sigmask(signal.SIG_BLOCK, endings)
     from grader.lms.client import Client
     from grader.lms.worker import Worker
     from grader.records.schema import open_database
     from grader.settings import load_settings
+    from grader.web import logs
 
-    # Blocked in every thread and awaited in this one: a handler could interrupt the holder of a lock.
-    endings = {signal.SIGINT, signal.SIGTERM}
-    signal.pthread_sigmask(signal.SIG_BLOCK, endings)
-    logging.basicConfig(format="%(asctime)s %(levelname)s worker %(message)s")
+    logs.to_standard_error()
     settings = load_settings()
     loop = Worker(open_database(settings), Client(settings.allow_networks), lambda: datetime.now(UTC))
 

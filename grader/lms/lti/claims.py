@@ -77,7 +77,7 @@ class User(Message):
 
 
 class Member(User):
-    subject: Identifier = Field(validation_alias="user_id")
+    subject: Identifier = Field(alias="user_id")
     roles: list[str] = []
     status: str = "Active"
     lis_person_sourcedid: StudentId = ""

@@ -141,9 +141,13 @@ def _platform(db: Session, issuer: str, client_id: str | None) -> Platform:
 
 def _decode(db: Session, client: Client, platform: Platform, token: str, now: datetime) -> dict[str, Any]:
     key = _key(db, client, platform, jwt.get_unverified_header(token).get("kid"), now)
+    try:
+        public_key = jwt.PyJWK(key, keys.ALGORITHM)
+    except (TypeError, ValueError):
+        raise Refusal("The key that the LMS publishes is malformed.") from None
     signed = jwt.decode(
         token,
-        jwt.PyJWK(key, keys.ALGORITHM),
+        public_key,
         [keys.ALGORITHM],
         issuer=platform.issuer,
         audience=platform.client_id,

@@ -20,7 +20,7 @@ from grader.records.models.lti import Platform
 
 MAX_PAGES = 1000
 
-_NEXT_PAGE = re.compile(r"""<([^>]*)>[^<]*?\brel\s*=\s*["']?next\b""", re.IGNORECASE)
+_NEXT_PAGE = re.compile(r"""<([^<>]*)>[^<]*?\brel\s*=\s*["']?next\b""", re.IGNORECASE)
 _TOKEN_MARGIN = timedelta(minutes=1)
 
 
@@ -80,7 +80,10 @@ class Services:
             yield reply.body
             if not (link := _NEXT_PAGE.search(reply.headers.get("Link", ""))):
                 return
-            previous, url = url, urljoin(url, link[1])
+            try:
+                previous, url = url, urljoin(url, link[1])
+            except ValueError:
+                raise Refusal(f"The LMS continues {what} at something that is not an address.") from None
             if origin(url) != origin(previous):
                 raise Refusal(f"The LMS continues {what} at {origin(url)}, which may not have our token.")
             if url in seen or len(seen) == MAX_PAGES:

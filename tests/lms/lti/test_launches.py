@@ -138,6 +138,15 @@ def test_the_picker_serves_only_its_teacher_its_course_and_for_a_while(room, lms
 
 
 @only(Moodle)
+def test_the_picker_opens_the_builder_in_a_tab_of_its_own(room, lms, client):
+    form = {"request": field(launch(room, lms, TEACHER, None), "request"), "build": ""}
+
+    sent = client.post("/lti/choose", data=form, headers={"Sec-Fetch-Dest": "document"})
+
+    assert sent.location.startswith("/teach/") and client.get(sent.location).status_code == 200
+
+
+@only(Moodle)
 def test_a_copied_course_gets_one_copy_of_the_set(room, lms, db):
     open_course(room, lms)
     original = room.sums()

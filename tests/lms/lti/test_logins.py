@@ -62,7 +62,7 @@ def test_only_rs256_is_accepted(lms, client, db, algorithm, key):
     assert_turned_away(client.post("/lti/launch", data=fields), db, "alg")
 
 
-@pytest.mark.parametrize("token", ["", "a.b.c", "é", "e30.e30."])
+@pytest.mark.parametrize("token", ["", "a.b.c", "é", "e30.e30.", "W1tb" * 20_000 + ".e30."], ids=len)
 def test_what_is_no_token_is_refused(lms, client, db, token):
     fields = lms.begin(client, STUDENT, lms.add_link()) | {"id_token": token}
 
@@ -153,6 +153,23 @@ def test_unknown_keys_do_not_make_us_hammer_the_platform(room, lms):
     statuses = [launch(room, lms, STUDENT, lms.add_link()).status_code for _ in range(3)]
 
     assert (statuses, lms.requests.count("/jwks")) == ([403] * 3, 1)
+
+
+@pytest.mark.parametrize("published", ["<html>", {"keys": [{"kty": "RSA", "kid": "first", "n": 5, "e": ""}]}])
+def test_keys_that_make_no_sense_are_named_as_the_cause(room, lms, db, published):
+    lms.faults["/jwks"] = [reply(published)]
+
+    assert_turned_away(launch(room, lms, STUDENT, lms.add_link()), db, "key")
+
+
+def test_a_browser_that_may_be_in_a_frame_is_tried_with_a_cookie_before_the_lms_is_asked(lms, app):
+    fields, older = lms.login_fields(STUDENT, None), {"Accept": "text/html"}
+
+    def login(browser):
+        return browser.get(browser.post("/lti/login", data=fields, headers=older).location, headers=older)
+
+    assert login(app.test_client()).location.startswith(f"{lms.url}/auth?")
+    assert "Open in a new tab" in login(app.test_client(use_cookies=False)).text
 
 
 def test_launches_go_on_while_the_platforms_keys_cannot_be_fetched(room, lms, clock):

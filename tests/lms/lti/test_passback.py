@@ -214,6 +214,27 @@ def test_a_set_with_no_activity_can_be_given_a_column(room, lms, context, make, 
     assert deliveries.troubles(db, room.course.id) == []
 
 
+@only(Moodle)
+def test_an_activity_that_was_deleted_in_the_lms_is_forgotten_on_the_lms_tab(
+    room, lms, context, sitting, make
+):
+    link, attempt = sitting
+    del lms.columns[link.column]
+    room.answer(attempt, 1, "2")
+    room.deliver()
+    [trouble], [activity] = (
+        find(room.db, room.course.id) for find in (deliveries.troubles, activities.in_course)
+    )
+    administrator, tab = make.client(make.administrator()), f"/teach/courses/{room.course.id}/lms"
+
+    administrator.post(f"{tab}/activities/{activity.id}/forget")
+    administrator.post(f"{tab}/endpoints/{context.endpoint_id}/dismiss")
+    room.answer(attempt, 2, "4")
+    room.deliver()
+
+    assert (trouble.failing, states(room.db)) == (1, ["skipped", "skipped"])
+
+
 @only(Canvas)
 def test_a_new_key_is_published_before_it_signs_and_the_old_one_after(room, lms, sitting, db, clock, client):
     def published():
