@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from decimal import ROUND_HALF_UP, Context, Decimal
-
-_WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
+import math
+from decimal import Decimal
+from functools import lru_cache
 
 
 def fixed(value: float, decimals: int) -> str:
     """Exactly `decimals` places, and never -0."""
     # On paper 0.125 rounds to 0.13; round() gives 0.12, which would contradict a student's working.
-    rounded = _WIDE.quantize(Decimal(f"{value:.12f}"), Decimal(1).scaleb(-decimals))
-    return f"{rounded or abs(rounded):f}"
+    # So a tie, which a float may hold as a hair less, is nudged away from zero.
+    return f"{value + math.copysign(1e-12 + abs(value) * 1e-15, value):z.{decimals}f}"
 
 
+@lru_cache(maxsize=4096)
 def plain(value: float) -> str:
     """A given number with all its digits and no more: 0.3, -2, 0.00001."""
     digits = f"{value + 0:.15g}"

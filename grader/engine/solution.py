@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from grader.engine.content import Block, Formulas, Line, Values, WorkedStep
+from grader.engine.content import Block, Formulas, Line, Table, Values, WorkedStep
 from grader.engine.kinds import AnyThatWorks, Choice, Shape
 from grader.engine.numerals import fixed, plain, typeset
 from grader.engine.steps import Step, call
 from grader.engine.terms import as_term, as_terms
-from grader.language import Text, _, verbatim
+from grader.language import _, verbatim
 
 if TYPE_CHECKING:
     from grader.engine.variant import Variant
@@ -44,6 +44,8 @@ def worked_steps(variant: Variant) -> list[WorkedStep]:
             lines = _lines(
                 step, arguments, [str(n) for n in step.kind.entries(value).values], np.shape(value)
             )
+        if isinstance(step.kind, AnyThatWorks):
+            remarks.append(_("This is one answer. Any other that works earns full marks too."))
         printed[step] = value
         told = step.explanation
         explanation = [*(call(told, arguments | {"answer": value}) if callable(told) else told), *remarks]
@@ -125,8 +127,21 @@ def _outcome(step: Step, value: Any, decimals: int) -> Block:
         return _("Answer: %(answer)s", answer=step.kind.options[value])
     if isinstance(step.kind, Shape):
         return _("Answer: %(answer)s", answer=verbatim(tuple(value)))
-    caption: Text | None = _("One answer that works:") if isinstance(step.kind, AnyThatWorks) else None
+    if step.kind.rows or step.kind.columns:
+        return _captioned(step, value, decimals)
     symbol = step.symbol if isinstance(step.symbol, str) else ""
-    return Values(
-        {symbol: step.kind.entries(value).to_json()}, caption, decimals if step.kind.rounded else None
+    return Values({symbol: step.kind.entries(value).to_json()}, None, decimals if step.kind.rounded else None)
+
+
+def _captioned(step: Step, value: Any, decimals: int) -> Table:
+    """The value laid out like its boxes, so that it is plain which number is which."""
+    kind = step.kind
+    digits = [typeset(fixed(v, decimals) if kind.rounded else plain(v)) for v in kind.entries(value).values]
+    width = len(kind.columns) or len(digits) // len(kind.rows)
+    rows = [digits[start : start + width] for start in range(0, len(digits), width)]
+    header = kind.columns or [_("Value")] * width
+    if not kind.rows:
+        return Table(header, rows)
+    return Table(
+        [_("Entry"), *header], [[caption, *row] for caption, row in zip(kind.rows, rows, strict=True)]
     )
