@@ -88,7 +88,7 @@ def _is_student(row: Row, layout: Layout) -> bool:
     def cell(field: str) -> str:
         return row.cell(layout.fields[field]).casefold() if field in layout.fields else ""
 
-    if row.cells[0].casefold() == "points possible" or (layout.canvas and _is_canvas_extra(row, layout)):
+    if "points possible" in map(str.casefold, row.cells) or (layout.canvas and _is_canvas_extra(row, layout)):
         return False
     # Blackboard's counterpart of the test student.
     if cell("username").endswith("_previewuser"):

@@ -108,10 +108,20 @@ def test_a_plain_id_column_is_not_taken_for_canvas_own_ids():
             "Indicator\n#007,#mroy,Roy,Mita,,#\n",
             ("007", "Mita Roy", ""),
         ),
+        ("SIS Login ID,ID,Student\n,,Points Possible\nmroy,1,Mita Roy\n", ("mroy", "Mita Roy", "")),
         ("OrgDefinedId,Quiz Points Grade,End-of-Line Indicator\n#007,9,#\n", ("007", "007", "")),
         ("ID,Name,Surname,Role\n1,Ann,Lee,Teacher\n2,Mita,Roy,Student\n", ("2", "Mita Roy", "")),
     ],
-    ids=["Canvas", "Moodle", "Moodle with ids", "Blackboard", "Brightspace", "no names", "with staff"],
+    ids=[
+        "Canvas",
+        "Moodle",
+        "Moodle with ids",
+        "Blackboard",
+        "Brightspace",
+        "reordered",
+        "no names",
+        "with staff",
+    ],
 )
 def test_each_systems_export_is_read(text, student):
     assert students(text) == [student]
