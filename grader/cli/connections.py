@@ -23,6 +23,7 @@ from grader.web.limits import VISITOR_BYTES
 
 REQUEST_SECONDS = 30
 GOODBYE_SECONDS = 2
+HURRY_SECONDS = 2
 
 _LONGEST_HEAD = 64 * 1024
 _LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*(\d{1,18})\s")
@@ -78,10 +79,10 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         """Gunicorn calls this on each turn of its loop, also while it is stopping."""
         now = time.monotonic()
         for conn, deadline in list(self.waiting.items()):
-            # When connections run short, those that have waited longest make room.
+            # When connections run short, or the server is stopping, an idle one cannot be waited for.
             crowded = self.nr_conns > 0.9 * self.worker_connections
-            idle = not conn.received and now > conn.since + 1
-            if crowded or now > deadline or (idle and not self.alive):
+            in_the_way = crowded or not (self.alive or conn.received)
+            if now > deadline or (in_the_way and now > conn.since + HURRY_SECONDS):
                 self._drop(conn)
 
     def _gather(self, conn: TConn) -> None:

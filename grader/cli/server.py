@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import gc
+import resource
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -70,6 +72,7 @@ def run(host: str, port: int, workers: int) -> None:
     listener = _listen(host, port)
     _announce(app, *listener.getsockname()[:2])
     bank.templates()
+    _allow_open_files()
     # What is loaded by now lasts for ever. The collector would walk it, and copy it into each worker.
     gc.freeze()
     application = Application(
@@ -88,6 +91,13 @@ def run(host: str, port: int, workers: int) -> None:
         loglevel="warning",
     )
     Supervisor(application).run()
+
+
+def _allow_open_files() -> None:
+    """A worker takes up to 1,000 connections, which the usual limit of 1,024 files leaves no room for."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2048), hard))
 
 
 def _listen(host: str, port: int) -> socket.socket:

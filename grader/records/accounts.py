@@ -136,7 +136,7 @@ def set_administrator(db: Session, actor: Person, person: Person, is_administrat
     person.is_administrator = is_administrator
     if not is_administrator:
         known_to_them = Link.course_id.is_(None) | (Link.issued_by_id == person.id)
-        db.execute(sa.delete(Link).where(Link.purpose == Purpose.INVITATION, known_to_them))
+        db.execute(sa.delete(Link).where(Link.purpose != Purpose.STUDENT, known_to_them))
     db.commit()
 
 

@@ -42,9 +42,10 @@ def create_course(db: Session, creator: Person, title: str, now: datetime, time_
     if not may_create_courses(db, creator):
         raise Forbidden("Only an administrator or an instructor can create a course.")
     course = add_course(db, title, now, time_zone)
-    people.add_member(
-        db, course, Role.INSTRUCTOR, name=creator.name, email=creator.email or "", person=creator, now=now
-    )
+    if creator.email:
+        people.add_member(
+            db, course, Role.INSTRUCTOR, name=creator.name, email=creator.email, person=creator, now=now
+        )
     db.commit()
     return course
 

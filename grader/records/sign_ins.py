@@ -7,16 +7,21 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
-from grader.records.models.people import SignIn
+from grader.records.models.people import Person, SignIn
 from grader.records.secret import digest
 
 LIFETIME = timedelta(days=14)
 # Shorter, because an address is more easily seen and copied than a cookie.
 FRAMED_LIFETIME = timedelta(hours=12)
 
-_LIVE = sa.select(SignIn).where(SignIn.digest == sa.bindparam("key"), SignIn.expires_at > sa.bindparam("now"))
+# One query brings all that a page needs in order to decide what the person may see.
+_LIVE = (
+    sa.select(SignIn)
+    .where(SignIn.digest == sa.bindparam("key"), SignIn.expires_at > sa.bindparam("now"))
+    .options(joinedload(SignIn.person, innerjoin=True).joinedload(Person.memberships))
+)
 
 
 def begin(
@@ -43,7 +48,7 @@ def begin(
 
 
 def find(db: Session, token: str, now: datetime, framed: bool) -> SignIn | None:
-    sign_in = db.scalar(_LIVE, {"key": digest(token), "now": now})
+    sign_in = db.scalars(_LIVE, {"key": digest(token), "now": now}).unique().one_or_none()
     return sign_in if sign_in and sign_in.framed == framed else None
 
 

@@ -9,7 +9,7 @@ from werkzeug.exceptions import Unauthorized
 
 from grader.errors import Forbidden, NotFound
 from grader.language import _
-from grader.records import people, sign_ins, tokens
+from grader.records import sign_ins, tokens
 from grader.records.models.people import Course, Membership, Person, Role, SignIn
 from grader.web import addresses
 
@@ -68,7 +68,7 @@ def require(
             raise Forbidden(_("Open this from your course's own site."))
     elif person.is_administrator:
         return None
-    member = people.membership(g.db, person, course_id)
+    member = next((member for member in person.memberships if member.course_id == course_id), None)
     if member is None:
         raise NotFound(_("There is no such page, or it is not open to you."))
     if member.withdrawn:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from flask import Flask, Response, current_app, g, request
+from flask import Flask, Request, Response, current_app, g, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 
 from grader.errors import Forbidden
 from grader.language import _
@@ -17,7 +18,16 @@ _POLICY = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri
 _READING = ("GET", "HEAD", "OPTIONS")
 
 
+class _Cookies(SecureCookieSessionInterface):
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        return None if request.path.startswith(addresses.API) else super().open_session(app, request)
+
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure
+
+
 def install(app: Flask) -> None:
+    app.session_interface = _Cookies()
     app.before_request(_refuse_forgery)
     app.after_request(_add_headers)
 

@@ -131,6 +131,12 @@ def test_a_course_code_cannot_claim_a_place_on_the_roster(make, db, client, cour
     assert not signed_in(client)
 
 
+def test_a_course_code_typed_at_sign_in_leads_to_joining(db, client, course):
+    page = client.post("/sign-in", data={"code": courses.open_joining(db, course)}, follow_redirects=True)
+
+    assert 'name="student_id"' in page.text
+
+
 def test_a_closed_course_cannot_be_joined_with_its_old_code_or_none(db, client, course):
     old = courses.open_joining(db, course)
     courses.close_joining(db, course)

@@ -59,6 +59,13 @@ def test_cookies_are_secure_under_https(db, make, client, clock):
     assert {"Secure", "HttpOnly", "SameSite=Lax"} <= set(reply.headers["Set-Cookie"].split("; "))
 
 
+def test_a_visitors_cookie_is_secure_under_https(client):
+    page = client.get("https://localhost/practice/forward-pass", follow_redirects=True)
+
+    cookies = [cookie for reply in (*page.history, page) for cookie in reply.headers.getlist("Set-Cookie")]
+    assert cookies and all("; Secure" in cookie for cookie in cookies)
+
+
 def test_links_are_not_built_from_a_strangers_host_header(app, settings):
     with app.test_request_context(headers={"Host": "stranger.example"}):
         assert url_for("account.join", _external=True) == "http://localhost/join"

@@ -154,7 +154,7 @@ class SignIn(Base):
     notices: Mapped[list[Any]] = mapped_column(default=list)
     expires_at: Mapped[datetime] = mapped_column(index=True)
 
-    person: Mapped[Person] = relationship(lazy="joined", innerjoin=True)
+    person: Mapped[Person] = relationship()
 
 
 class ApiToken(Base):

@@ -8,7 +8,7 @@ from apiflask import APIBlueprint, EmptySchema
 from flask import g, url_for
 from pydantic import Field
 
-from grader.records import courses
+from grader.records import course_deletion, courses
 from grader.records.models.people import Course, Role
 from grader.web import access
 from grader.web.api import In, Out, Paging, list_of, page
@@ -70,6 +70,14 @@ def update_course(course_id: int, body: CourseChange) -> Course:
     wanted = {"title": course.title, "time_zone": course.time_zone} | body.model_dump(exclude_none=True)
     courses.update_course(g.db, course, **wanted)
     return course
+
+
+@blueprint.delete("/courses/<int:course_id>")
+@blueprint.output(EmptySchema, status_code=204)
+def delete_course(course_id: int) -> str:
+    """Delete a course with its students, problem sets and marks. This cannot be undone."""
+    course_deletion.delete_course(g.db, access.course_for(course_id, Role.INSTRUCTOR))
+    return ""
 
 
 @blueprint.post("/courses/<int:course_id>/code")

@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from grader.errors import Forbidden, Refusal
 from grader.language import _
-from grader.records import accounts, joining, links, people, student_links, tokens
+from grader.records import accounts, codes, courses, joining, links, people, student_links, tokens
 from grader.records.models.people import Membership, Person, Purpose, Role
 from grader.records.secret import digest
 from grader.web import access, addresses, arrival, kept
@@ -47,6 +47,8 @@ def _with_password() -> ResponseReturnValue:
 def _with_code() -> ResponseReturnValue:
     # People paste the whole link as readily as they type its code.
     code = request.form["code"].strip().rstrip("/").rpartition("/")[2]
+    if len(codes.tidy(code).replace("-", "")) == courses.CODE_LENGTH:
+        return redirect(url_for(".join", code=code), 303)
     link = links.follow(g.db, code, addresses.sender(), g.now)
     if link.purpose != Purpose.STUDENT:
         return redirect(url_for("links.follow", code=links.code_of(g.db, link)), 303)
