@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
 
 from sqlalchemy.orm import Session
+from sqlalchemy.orm.attributes import set_committed_value
 
 from grader import bank
 from grader.engine import Variant, derived_seed
 from grader.errors import NotFound
 from grader.language import _
-from grader.records import rules
+from grader.records import direct, rules
 from grader.records.answers import Answers, Marking, fingerprint
 from grader.records.models.sets import SetQuestion
 from grader.records.models.work import Attempt, AttemptQuestion, Submission
@@ -69,25 +69,35 @@ def replace_variant(question: AttemptQuestion, variant: Variant) -> None:
 
 
 def add_submission(
-    db: Session, question: AttemptQuestion, answers: Answers, marking: Marking, at: datetime, **columns: Any
+    db: Session,
+    question: AttemptQuestion,
+    answers: Answers,
+    marking: Marking,
+    at: datetime,
+    source: str,
+    key: str | None = None,
 ) -> Submission:
     """Store an answer and count it. Only one that the student sent, and that was marked, uses a try."""
-    uses_try = columns["source"] == "student" and marking.result is not None
-    question.tries_used += uses_try
-    submission = Submission(
-        question=question,
-        try_number=question.tries_used if uses_try else None,
+    uses_try = source == "student" and marking.result is not None
+    tries_used = question.tries_used + uses_try
+    submission = direct.insert(
+        db,
+        Submission,
+        question_id=question.id,
+        try_number=tries_used if uses_try else None,
         tries_allowed=rules.tries_allowed(question),
+        idempotency_key=key,
+        source=source,
         submitted_at=at,
         version=question.version,
+        past_variant=None,
         answers=dict(answers),
         fingerprint=fingerprint(answers),
         **marking.columns(),
-        **columns,
     )
-    db.add(submission)
-    question.score = rules.score_after(question.score, submission)
-    question.draft, question.draft_saved_at = None, at
-    standing = question.attempt.standing
-    standing.submitted_at = max(at, standing.submitted_at or at)
+    set_committed_value(submission, "question", question)
+    if "submissions" in vars(question):
+        set_committed_value(question, "submissions", [*question.submissions, submission])
+    score = rules.score_after(question.score, submission)
+    direct.update(db, question, tries_used=tries_used, score=score, draft=None, draft_saved_at=at)
     return submission

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
-from grader.records import outbox, rules
+from grader.records import direct, outbox, rules
 from grader.records.models.sets import ProblemSet
 from grader.records.models.work import Standing, Submission
 from grader.records.outbox import AttemptCompleted, Event, GradeUpdated, SubmissionGraded
@@ -20,22 +20,35 @@ def record(db: Session, standing: Standing, now: datetime, graded: Sequence[Subm
     `graded` are the submissions that were just marked. While marks are withheld nothing is published,
     and the first call after their release publishes all that was held back.
     """
-    standing.points = rules.best_points(standing.attempts)
-    if not all(map(rules.marks_shown, standing.attempts)):
-        standing.withholding = True
+    problem_set, points = standing.problem_set, rules.best_points(standing.attempts)
+    times = [standing.submitted_at, *(submission.submitted_at for submission in graded)]
+    shown = all(map(rules.marks_shown, standing.attempts))
+    held_back = _release(db, standing) if shown and standing.withholding else {}
+    state = {
+        "points": points,
+        "submitted_at": max(filter(None, times), default=None),
+        "withholding": not shown,
+    }
+
+    announced = {"announced_points": points or 0, "announced_max_points": problem_set.max_points}
+    is_news = shown and (points is not None or standing.sequence > 0) and _differs(standing, announced)
+    if is_news:
+        state |= announced | {"sequence": standing.sequence + 1}
+    if _differs(standing, state):
+        direct.update(db, standing, **state)
+    if not shown:
         for submission in graded:
-            submission.withheld = True
+            direct.update(db, submission, withheld=True)
         return
-    problem_set = standing.problem_set
-    events: list[Event] = [*_completions(standing)]
-    grade = (standing.points or 0, problem_set.max_points)
-    has_grade = standing.points is not None or standing.sequence
-    if has_grade and grade != (standing.announced_points, standing.announced_max_points):
-        standing.announced_points, standing.announced_max_points = grade
-        standing.sequence += 1
-        events.insert(0, _grade_updated(standing))
-    if standing.withholding or graded:
-        events[:0] = _graded(db, standing, graded)
+
+    scores = held_back | {submission.id: submission.score for submission in graded}
+    events: list[Event] = [
+        SubmissionGraded(standing.membership_id, submission_id, problem_set.id, score)
+        for submission_id, score in sorted(scores.items())
+        if score is not None
+    ]
+    events += [_grade_updated(standing)] if is_news else []
+    events += _completions(db, standing)
     if events:
         outbox.publish(db, problem_set.course_id, events, now)
 
@@ -57,10 +70,10 @@ def _grade_updated(standing: Standing) -> GradeUpdated:
     )
 
 
-def _completions(standing: Standing) -> Iterator[AttemptCompleted]:
+def _completions(db: Session, standing: Standing) -> Iterator[AttemptCompleted]:
     for attempt in standing.attempts:
         if not attempt.completion_announced and rules.is_complete(attempt):
-            attempt.completion_announced = True
+            direct.update(db, attempt, completion_announced=True)
             yield AttemptCompleted(
                 standing.membership_id,
                 attempt.id,
@@ -70,21 +83,12 @@ def _completions(standing: Standing) -> Iterator[AttemptCompleted]:
             )
 
 
-def _graded(db: Session, standing: Standing, graded: Sequence[Submission]) -> list[SubmissionGraded]:
-    db.flush()
-    scores = {submission.id: submission.score for submission in graded}
-    if standing.withholding:
-        questions = [question.id for attempt in standing.attempts for question in attempt.questions]
-        release = (
-            sa.update(Submission)
-            .where(Submission.question_id.in_(questions), Submission.withheld)
-            .values(withheld=False)
-            .returning(Submission.id, Submission.score)
-        )
-        scores |= dict(db.execute(release).all())
-        standing.withholding = False
-    return [
-        SubmissionGraded(standing.membership_id, submission_id, standing.problem_set_id, score)
-        for submission_id, score in sorted(scores.items())
-        if score is not None
-    ]
+def _release(db: Session, standing: Standing) -> dict[int, float | None]:
+    """The scores of the submissions whose events were held back, by id."""
+    questions = [question.id for attempt in standing.attempts for question in attempt.questions]
+    release = sa.update(Submission).where(Submission.question_id.in_(questions), Submission.withheld)
+    return dict(db.execute(release.values(withheld=False).returning(Submission.id, Submission.score)).all())
+
+
+def _differs(standing: Standing, columns: Mapping[str, object]) -> bool:
+    return any(getattr(standing, name) != value for name, value in columns.items())

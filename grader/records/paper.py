@@ -87,6 +87,7 @@ def _record_sheet(
         db.add(attempt)
     dealt = {question.set_question_id for question in attempt.questions}
     dealing.deal(attempt, [(place, drawn) for place, drawn in hand if place.id not in dealt])
+    db.flush()
     # The set may have been put in another order since the first upload.
     order = [place.id for place, _drawn in hand]
     questions = sorted(attempt.questions, key=lambda question: order.index(question.set_question.id))

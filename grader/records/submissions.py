@@ -12,7 +12,7 @@ from grader.engine import Preview, Variant
 from grader.errors import Conflict, Refusal, Unreadable
 from grader.language import Text, _
 from grader.records import answers as stored
-from grader.records import dealing, grades, rules, standings
+from grader.records import dealing, direct, grades, rules, standings
 from grader.records.answers import Answers, Marking
 from grader.records.models.work import Attempt, AttemptQuestion, Submission
 
@@ -96,7 +96,7 @@ def save_draft(
         _check_open(question, version, now)
         # A save that was overtaken on its way to the lock must not undo a later one.
         if question.draft_saved_at is None or question.draft_saved_at <= now:
-            question.draft, question.draft_saved_at = dict(answers), now
+            direct.update(db, question, draft=dict(answers), draft_saved_at=now)
     return previews
 
 
@@ -135,9 +135,7 @@ def submit(
             if earlier := _admit(db, question, answers, now, key, version):
                 return earlier
             marking, next_variant = _mark(question, answers)
-        submission = dealing.add_submission(
-            db, question, answers, marking, now, source="student", idempotency_key=key
-        )
+        submission = dealing.add_submission(db, question, answers, marking, now, "student", key)
         if next_variant:
             dealing.replace_variant(question, next_variant)
         grades.record(db, attempt.standing, now, [submission])

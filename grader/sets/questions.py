@@ -94,7 +94,7 @@ class Source(Strict):
         if len(set(self.choices)) < len(self.choices):
             raise Refusal("two of them are the same.", "choices")
         if self.answer not in self.choices:
-            raise Refusal("must be the text of one of the choices.", "answer")
+            raise Refusal(f'must be the exact text of one of the choices, not "{self.answer}".', "answer")
         place = self.choices.index(str(self.answer)) + 1
         return template.pin(given | {"options": self.choices, "answer": place})
 

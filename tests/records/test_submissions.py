@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -270,3 +271,25 @@ def test_a_submission_takes_few_statements_however_much_came_before(room, db, cl
         submissions.submit(db, attempts.find(db, attempt.id), 1, answers, clock.now, "k")
 
     assert len(seen) <= 7
+
+
+def test_no_statement_of_a_submission_reads_a_whole_table(room, db, engine, clock):
+    attempt = room.start(room.set())
+    room.submit(attempt, NONSENSE)
+    answers, run = room.right(attempt), []
+
+    def note(connection, cursor, statement, parameters, *_):
+        run.append((statement, parameters))
+
+    sa.event.listen(engine, "before_cursor_execute", note)
+    room.submit(attempt, answers, key="k")
+    sa.event.remove(engine, "before_cursor_execute", note)
+
+    execute, explain = db.connection().exec_driver_sql, "EXPLAIN QUERY PLAN"
+    if engine.dialect.name == "postgresql":
+        # It would rightly scan tables this small, unless there is no index to use.
+        execute("SET LOCAL enable_seqscan = off")
+        explain = "EXPLAIN"
+    steps = [step[-1] for statement, values in run for step in execute(f"{explain} {statement}", values)]
+    assert steps
+    assert [step for step in steps if re.search("^SCAN|AUTOMATIC|Seq Scan", step)] == []
