@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -97,14 +99,13 @@ def _lines(step: Step, arguments: dict[str, Any], results: list[str], shape: tup
     if len(terms) != len(results):
         return []
     lines = []
-    for index, entry, result in zip(np.ndindex(shape), terms, results, strict=True):
+    symbols = _entry_symbols(step.symbol if isinstance(step.symbol, str) else "", shape)
+    for symbol, entry, result in zip(symbols, terms.tolist(), results, strict=True):
         term = as_term(entry)
         if abs(term.value - float(result)) > 0.51 * 10.0 ** -len(result.partition(".")[2]):
             return []
-        if term.text != typeset(plain(term.value)):
-            lines.append(
-                Line(_entry_symbol(step, index if len(results) > 1 else ()), term.text, typeset(result))
-            )
+        if " " in term.text or term.text != typeset(plain(term.value)):
+            lines.append(Line(symbol, term.text, typeset(result)))
     return lines if len(lines) == len(results) else []
 
 
@@ -115,11 +116,12 @@ def _is_operand(step: Step, name: str, value: Any) -> bool:
     return isinstance(value, float | np.ndarray) or (type(value) is int and not step.kind.rounded)
 
 
-def _entry_symbol(step: Step, index: tuple[int, ...]) -> str:
-    if not isinstance(step.symbol, str) or not index:
-        return step.symbol if isinstance(step.symbol, str) else ""
-    base = step.symbol if _TAKES_SUBSCRIPT.fullmatch(step.symbol) else rf"\left({step.symbol}\right)"
-    return f"{base}_{{{','.join(str(n + 1) for n in index)}}}"
+@lru_cache(maxsize=1024)
+def _entry_symbols(symbol: str, shape: tuple[int, ...]) -> list[str]:
+    if not symbol or math.prod(shape) == 1:
+        return [symbol] * math.prod(shape)
+    base = symbol if _TAKES_SUBSCRIPT.fullmatch(symbol) else rf"\left({symbol}\right)"
+    return [f"{base}_{{{','.join(str(n + 1) for n in index)}}}" for index in np.ndindex(shape)]
 
 
 def _outcome(step: Step, value: Any, decimals: int) -> Block:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -114,7 +115,11 @@ class Term:
 
 
 def as_term(value: Any) -> Term:
-    return value if isinstance(value, Term) else Term(value.item() if hasattr(value, "item") else value)
+    return value if isinstance(value, Term) else _number(value.item() if hasattr(value, "item") else value)
+
+
+# A term never changes, and the same few weights come up again and again.
+_number = lru_cache(maxsize=4096, typed=True)(Term)
 
 
 def as_terms(values: Any) -> Any:

@@ -26,7 +26,6 @@ from grader.records import paper, people, problem_sets
 from grader.records.models.people import Membership, Person
 from grader.records.models.sets import ProblemSet
 from grader.records.secret import shared_secret
-from grader.render import notation
 from grader.sets import SetPlan
 
 # A download must be ready before a proxy gives up on it. `grader generate` makes larger ones.
@@ -100,7 +99,7 @@ def limitations(problem_set: ProblemSet, format_: str) -> list[str]:
     notes = []
     for number, question in enumerate(problem_sets.plan_of(problem_set).questions, 1):
         variants = [source.draw_one(0, question.points).variant for source in question.sources]
-        titles = dict.fromkeys(notation.inline(each.template.title, SOURCE_LANGUAGE) for each in variants)
+        titles = dict.fromkeys(str(each.template.title) for each in variants)
         losses = dict.fromkeys(loss for each in variants for loss in exports.losses(format_, each))
         if question.pick > 1:
             losses[PICKED_APART] = None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import itertools
 import string
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -134,6 +135,12 @@ class Run:
         for seed, student in draws:
             yield Paper(self.draw(seed, student.student_id), student, self.follow_through)
             self.advance()
+
+    def batches(self, questions: int) -> Iterator[list[Paper]]:
+        """Whole papers, with about so many questions in each batch."""
+        papers = iter(self)
+        for first in papers:
+            yield [first, *itertools.islice(papers, max(0, questions // len(first.questions) - 1))]
 
 
 @dataclass(frozen=True)

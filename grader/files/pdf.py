@@ -41,7 +41,7 @@ def typeset_run(run: Run, printing: Printing, papers: IO[bytes], keys: IO[bytes]
     """Yields each paper once it is set. The files are written when the last has been taken."""
     with tempfile.TemporaryDirectory() as folder:
         pieces: dict[IO[bytes], list[Path]] = {papers: [], keys: []}
-        for number, batch in enumerate(_batches(run)):
+        for number, batch in enumerate(run.batches(BATCH_QUESTIONS)):
             documents = {
                 papers: ("papers.typ", _papers(run, batch, printing)),
                 keys: ("keys.typ", _keys(run, batch, printing, first=not number)),
@@ -53,12 +53,6 @@ def typeset_run(run: Run, printing: Printing, papers: IO[bytes], keys: IO[bytes]
             yield from batch
         for file, paths in pieces.items():
             _join(paths, file)
-
-
-def _batches(run: Run) -> Iterator[list[Paper]]:
-    papers = iter(run)
-    for first in papers:
-        yield [first, *itertools.islice(papers, max(0, BATCH_QUESTIONS // len(first.questions) - 1))]
 
 
 def _join(paths: Sequence[Path], file: IO[bytes]) -> None:
@@ -203,7 +197,6 @@ def _keys(run: Run, batch: Sequence[Paper], printing: Printing, first: bool) -> 
     content, language = Content(printing.language), printing.language
     papers = [
         {
-            "code": paper.code,
             "version": wording.version(paper.code).in_language(language),
             "student": " · ".join(filter(None, paper.student[::-1])),
             "questions": [
@@ -216,7 +209,7 @@ def _keys(run: Run, batch: Sequence[Paper], printing: Printing, first: bool) -> 
     fields = {
         "papers": papers,
         "preface": PREFACE.in_language(language) if first else None,
-        "footer": _("Not to be handed out.").in_language(language),
+        "footer": _("Keys: not to be handed out").in_language(language),
     }
     return _document(run, printing, content, fields, keys=_("Keys"), solution=wording.SOLUTION)
 

@@ -13,12 +13,13 @@ import orjson
 from grader.engine import Part, Variant
 from grader.errors import Refusal
 from grader.files.papers import Run
-from grader.render import notation
 
 MAX_EXPORTED_VARIANTS = 20_000
 # The most boxes in one exported variant. PHP drops a form's fields after the first thousand or so.
 MAX_EXPORTED_ENTRIES = 400
 
+# Taking many variants through one stage at a time is quicker than taking each through them all.
+BATCH_QUESTIONS = 100
 PICKED_APART = "Each pick from a pool is made apart, so a student may get one template twice."
 
 
@@ -29,6 +30,13 @@ class Fit(NamedTuple):
     losses: list[str]
     # Whether the question's words may speak of parts that have no box.
     partial: bool = False
+
+
+class Asked(NamedTuple):
+    variant: Variant
+    partial: bool
+    # Its place in its group, from 1.
+    place: int
 
 
 @dataclass
@@ -50,23 +58,21 @@ class Group:
 
 @contextmanager
 def grouped(
-    run: Run, fit: Callable[[Variant], Fit], item: Callable[[Fit, Variant, Group], bytes]
+    run: Run, fit: Callable[[Variant], Fit], items: Callable[[Sequence[Asked], Group], Iterable[bytes]]
 ) -> Iterator[tuple[list[Group], list[str]]]:
     """The groups that have items, each rewound, and the notes on them all."""
     groups: list[Group] = []
     with ExitStack() as stack:
-        for paper in run:
+        for batch in run.batches(BATCH_QUESTIONS):
             if not groups:
-                _check_size(len(run), len(paper.questions))
-                for number, question in enumerate(paper.questions, 1):
+                _check_size(len(run), len(batch[0].questions))
+                for number, question in enumerate(batch[0].questions, 1):
                     groups.append(
                         Group(number, question.points, stack.enter_context(tempfile.TemporaryFile()))
                     )
-            for group, question, record in zip(groups, paper.questions, paper.records, strict=True):
-                # A question with fixed numbers is the same on every paper.
-                if (same := orjson.dumps(record)) not in group.seen:
-                    group.seen.add(same)
-                    _add(group, question.variant, fit, item)
+            for group in groups:
+                drawn = [paper.questions[group.number - 1].variant for paper in batch]
+                group.items.writelines(items(list(_new(group, drawn, fit)), group))
         notes = _notes(groups)
         if not any(group.count for group in groups):
             raise Refusal(f"This format can mark none of the questions. {' '.join(notes)}")
@@ -97,18 +103,18 @@ def noted(number: int, titles: Iterable[str], losses: Iterable[str]) -> str:
     return f"Question {number} ({' / '.join(titles)}): {' '.join(losses)}"
 
 
-def _add(
-    group: Group,
-    variant: Variant,
-    fit: Callable[[Variant], Fit],
-    item: Callable[[Fit, Variant, Group], bytes],
-) -> None:
-    fitted = fit(variant)
-    group.titles[notation.inline(variant.template.title, "en")] = None
-    group.losses |= dict.fromkeys(fitted.losses)
-    if fitted.variant:
-        group.count += 1
-        group.items.write(item(fitted, fitted.variant, group))
+def _new(group: Group, variants: Iterable[Variant], fit: Callable[[Variant], Fit]) -> Iterator[Asked]:
+    for variant in variants:
+        # A question with fixed numbers is the same on every paper.
+        if (same := orjson.dumps(variant.record())) in group.seen:
+            continue
+        group.seen.add(same)
+        fitted = fit(variant)
+        group.titles[str(variant.template.title)] = None
+        group.losses |= dict.fromkeys(fitted.losses)
+        if fitted.variant:
+            group.count += 1
+            yield Asked(fitted.variant, fitted.partial, group.count)
 
 
 def _notes(groups: Sequence[Group]) -> list[str]:

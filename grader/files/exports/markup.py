@@ -5,11 +5,10 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from html import escape
 from typing import NamedTuple
 
-from grader.engine import Block, Network, Part, Plot, Variant
+from grader.engine import Block, Network, Part, Plot, Variant, WorkedStep
 from grader.files import wording
 from grader.language import Text, _
 from grader.render import html, svg
@@ -26,9 +25,10 @@ _STYLES = {
     "number": "text-align:right",
 }
 _CLASSES = re.compile(f' class="({"|".join(_STYLES)})"')
-# XML has no way to write these.
+# In an instructor's own words, these could start TeX for MathJax, or start or escape a cloze blank.
+_MARKERS = {"$$": "$\u2060$", "\\(": "\\\u2060(", "\\[": "\\\u2060[", "\\": "&#92;", "{": "&#123;"}
+# XML has no way to write these, nor U+FFFE and U+FFFF.
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
-_NONCHARACTERS = ("\ufffe".encode(), "\uffff".encode())
 
 
 class Picture(NamedTuple):
@@ -45,6 +45,7 @@ class Page:
         self.pictures: dict[str, Picture] = {}
         self._folder = folder
         self._drawn: dict[str, Picture] = {}
+        self._labels: dict[tuple[object, ...], str] = {}
 
     def inline(self, text: Text | str) -> str:
         return _portable(html.inline(text, self.language))
@@ -52,8 +53,8 @@ class Page:
     def blocks(self, blocks: Sequence[Block]) -> str:
         return _portable(html.blocks(blocks, self.language, self._image))
 
-    def solution(self, variant: Variant) -> str:
-        return _portable(html.solution(variant.solution(), self.language, self._image))
+    def solution(self, steps: Sequence[WorkedStep]) -> str:
+        return _portable(html.solution(steps, self.language, self._image))
 
     def statement(self, variant: Variant, partial: bool) -> str:
         advice = [_("Here you need answer only what is asked below.")] if partial else []
@@ -62,9 +63,12 @@ class Page:
         return self.blocks([*variant.question(), *advice])
 
     def label(self, part: Part) -> str:
-        return self.inline(part.label) + (
-            " =" if part.kind != "shape" and wording.is_symbol(part.label) else ""
-        )
+        # Most labels recur in every variant.
+        key = (part.kind, *part.label.spans(self.language))
+        if key not in self._labels:
+            equals = part.kind != "shape" and wording.is_symbol(part.label)
+            self._labels[key] = self.inline(part.label) + " =" * equals
+        return self._labels[key]
 
     def _image(self, block: Network | Plot, language: str) -> str:
         if (key := repr(block)) not in self._drawn:
@@ -77,17 +81,9 @@ class Page:
 
 
 def encoded(xml: str) -> bytes:
-    data = xml.encode(errors="replace").translate(None, _CONTROLS)
-    for character in _NONCHARACTERS:
-        data = data.replace(character, b"")
-    return data
+    return xml.replace("\ufffe", "").replace("\uffff", "").encode(errors="replace").translate(None, _CONTROLS)
 
 
-def cdata(markup: str) -> str:
-    return f"<![CDATA[{markup.replace(']]>', ']]&gt;')}]]>"
-
-
-@lru_cache(maxsize=4096)
 def digits(value: float, decimals: int) -> str:
     """With no exponent, no zeros at the end and no sign on zero."""
     text = f"{value:.{decimals}f}".rstrip("0").rstrip(".")
@@ -96,7 +92,7 @@ def digits(value: float, decimals: int) -> str:
 
 def _portable(markup: str) -> str:
     styled = _CLASSES.sub(lambda found: f' style="{_STYLES[found[1]]}"', str(markup))
-    # In an instructor's own words, a brace could start a cloze blank, and the others TeX for MathJax.
-    for marker, inert in (("{", "&#123;"), ("\\", "&#92;\u2060"), ("$$", "$\u2060$")):
-        styled = styled.replace(marker, inert)
+    for marker, inert in _MARKERS.items():
+        if marker[0] in styled:
+            styled = styled.replace(marker, inert)
     return styled.replace("<table>", '<table cellpadding="6">')

@@ -6,24 +6,23 @@ import base64
 import math
 import shutil
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from html import escape
 from typing import IO, Any
 
-import numpy as np
-
-from grader.engine import Part, Variant, plain
+from grader.engine import Part, Variant
 from grader.engine.marking import FEWEST_DECIMALS, IMPRECISE_CREDIT
 from grader.files import wording
 from grader.files.exports.groups import (
     MAX_EXPORTED_ENTRIES,
+    Asked,
     Fit,
     Group,
     asking,
     grouped,
     without_free_answers,
 )
-from grader.files.exports.markup import DECLARATION, ROW, Page, cdata, digits, encoded
+from grader.files.exports.markup import DECLARATION, ROW, Page, digits, encoded
 from grader.files.papers import Run
 from grader.language import Text, _
 from grader.render import notation
@@ -35,7 +34,7 @@ TOO_FEW_DECIMALS = _("Too few decimals.")
 
 def write(run: Run, file: IO[bytes], language: str) -> list[str]:
     page = Page(language, "@@PLUGINFILE@@")
-    with grouped(run, fit, lambda *item: _question(page, *item)) as (groups, notes):
+    with grouped(run, fit, partial(_questions, page)) as (groups, notes):
         file.write(DECLARATION + b"<quiz>\n")
         for group in groups:
             file.write(_category(run, group))
@@ -71,23 +70,31 @@ def _category(run: Run, group: Group) -> bytes:
     )
 
 
-def _question(page: Page, fitted: Fit, variant: Variant, group: Group) -> bytes:
+def _questions(page: Page, batch: Sequence[Asked], group: Group) -> Iterator[bytes]:
+    boxes = [_boxes(page, asked.variant) for asked in batch]
+    statements = [
+        _field(page, f'{page.statement(asked.variant, asked.partial)}<div style="{ROW}">{blanks}</div>')
+        for asked, blanks in zip(batch, boxes, strict=True)
+    ]
+    worked = [asked.variant.solution() for asked in batch]
+    solutions = [_field(page, page.solution(steps)) for steps in worked]
+    for asked, statement, solution in zip(batch, statements, solutions, strict=True):
+        title = notation.inline(asked.variant.template.title, page.language)
+        name = f"Q{group.number:02} {title} {asked.place:03}"
+        yield encoded(
+            f'<question type="cloze"><name><text>{escape(name)}</text></name>'
+            f'<questiontext format="html">{statement}</questiontext>'
+            f'<generalfeedback format="html">{solution}</generalfeedback></question>\n'
+        )
+
+
+def _boxes(page: Page, variant: Variant) -> str:
     key = variant.key
     sizes = [len(key[p.name]) if p.kind == "shape" else math.prod(p.shape) for p in variant.parts]
     worth = min(math.lcm(*sizes), HEAVIEST_PART)
-    answers = "".join(
-        [
-            _part(page, variant, part, key[part.name], max(1, round(worth / size)))
-            for part, size in zip(variant.parts, sizes, strict=True)
-        ]
-    )
-    statement = _field(page, f'{page.statement(variant, fitted.partial)}<div style="{ROW}">{answers}</div>')
-    name = f"Q{group.number:02} {notation.inline(variant.template.title, page.language)} {group.count:03}"
-    return encoded(
-        f'<question type="cloze"><name><text>{escape(name)}</text></name>'
-        f'<questiontext format="html">{statement}</questiontext>'
-        f'<generalfeedback format="html">{_field(page, page.solution(variant))}</generalfeedback>'
-        "</question>\n"
+    weighted = zip(variant.parts, sizes, strict=True)
+    return "".join(
+        [_part(page, variant, p, key[p.name], max(1, round(worth / size))) for p, size in weighted]
     )
 
 
@@ -95,9 +102,11 @@ def _field(page: Page, markup: str) -> str:
     """The text, with the pictures that were drawn for it."""
     files = [_file(picture.name, picture.svg) for picture in page.pictures.values()]
     page.pictures.clear()
-    return f"<text>{cdata(markup)}</text>{''.join(files)}"
+    # Nothing can end the section early, since HTML escapes every > that is text.
+    return f"<text><![CDATA[{markup}]]></text>{''.join(files)}"
 
 
+@lru_cache(maxsize=64)
 def _file(name: str, content: bytes) -> str:
     return f'<file name="{name}" path="/" encoding="base64">{base64.b64encode(content).decode()}</file>'
 
@@ -130,25 +139,37 @@ def _grid(page: Page, part: Part, blanks: Sequence[str]) -> str:
 def _answers(variant: Variant, part: Part, key: Any, language: str) -> Iterator[list[str]]:
     """For each entry, the answers that Moodle tries in turn: the key, the mistakes, the key cut short."""
     rounded, places = part.kind == "numbers", variant.decimals + 4
-    values, shape = np.ravel(key).tolist(), np.shape(key)
+    values = _flat(key)
     tolerances = variant.tolerance(part.name).ravel().tolist() if rounded else [0] * len(values)
     mistakes = [
-        (np.ravel(value).tolist(), _feedback(mistake.message, language))
+        (entries, _feedback(mistake.message, language))
         for mistake, value in variant.mistaken(part.name)
         # A result of another shape cannot be typed into these boxes.
-        if (len(shape) < 2 and np.size(value) == len(values)) or np.shape(value) == shape
+        if len(entries := _flat(value)) == len(values) and (len(part.shape) < 2 or len(value) == len(key))
     ]
+    fewer = range(FEWEST_DECIMALS, variant.decimals)
+    advice = _feedback(TOO_FEW_DECIMALS, language)
     for n, (value, tolerance) in enumerate(zip(values, tolerances, strict=True)):
         answers = [f"={digits(value, places)}:{digits(tolerance, places)}"]
-        leeway = digits(tolerance + variant.unit * rounded, places)
-        for mistaken, feedback in mistakes:
-            if abs(mistaken[n] - value) > tolerance:
-                answers.append(f"%0%{digits(mistaken[n], places)}:{leeway}#{feedback}")
-        for short in {round(value, fewer) for fewer in range(FEWEST_DECIMALS, variant.decimals)}:
-            if abs(short - value) > tolerance:
-                advice = _feedback(TOO_FEW_DECIMALS, language)
-                answers.append(f"%{plain(100 * IMPRECISE_CREDIT)}%{digits(short, places)}:0#{advice}")
+        # A mistake earns nothing, so its range need only be about right.
+        leeway = f"{tolerance + variant.unit * rounded:.{variant.decimals}f}"
+        answers += [
+            f"%0%{wrong[n]:.{variant.decimals + 1}f}:{leeway}#{feedback}"
+            for wrong, feedback in mistakes
+            if abs(wrong[n] - value) > tolerance
+        ]
+        answers += [
+            f"%{IMPRECISE_CREDIT:.0%}{short}:0#{advice}"
+            for short in sorted({round(value, decimals) for decimals in fewer})
+            if abs(short - value) > tolerance
+        ]
         yield answers
+
+
+def _flat(value: Any) -> list[float]:
+    if not isinstance(value, list):
+        return [value]
+    return [entry for row in value for entry in row] if isinstance(value[0], list) else value
 
 
 def _choices(page: Page, variant: Variant, part: Part, key: str, weight: int) -> str:
@@ -164,14 +185,11 @@ def _choices(page: Page, variant: Variant, part: Part, key: str, weight: int) ->
     return f"{{{weight}:MULTICHOICE_V:{'~'.join(options)}}}"
 
 
+@lru_cache(maxsize=1024)
 def _feedback(message: Text, language: str) -> str:
     # Moodle shows it in a popover, which takes no mathematics.
-    return _quoted_words(notation.inline(message, language))
-
-
-@lru_cache(maxsize=1024)
-def _quoted_words(words: str) -> str:
-    return _quoted(escape(words, quote=False).replace("\\", "&#92;").replace("{", "&#123;"))
+    words = escape(notation.inline(message, language), quote=False)
+    return _quoted(words.replace("\\", "&#92;").replace("{", "&#123;"))
 
 
 def _quoted(markup: str) -> str:

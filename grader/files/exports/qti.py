@@ -26,7 +26,10 @@ def write(run: Run, file: IO[bytes], language: str) -> list[str]:
     page = Page(language, "%24IMS-CC-FILEBASE%24/images")
     title = notation.inline(run.title, language)
     with (
-        grouped(run, fit, lambda *each: item(page, *each)) as (groups, notes),
+        grouped(run, fit, lambda batch, group: (item(page, asked, group) for asked in batch)) as (
+            groups,
+            notes,
+        ),
         zipfile.ZipFile(file, "w") as package,
     ):
         quiz = _identifier(title, groups)

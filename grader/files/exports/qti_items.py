@@ -12,7 +12,7 @@ import numpy as np
 
 from grader.engine import Part, Variant, plain
 from grader.files import wording
-from grader.files.exports.groups import Fit, Group, asking, without_free_answers
+from grader.files.exports.groups import Asked, Fit, Group, asking, without_free_answers
 from grader.files.exports.markup import Page, digits, encoded
 from grader.language import Text, _, verbatim
 from grader.render import notation
@@ -59,7 +59,8 @@ def fit(variant: Variant) -> Fit:
     return Fit(asked, losses, partial=asked is not variant or math.prod(parts[0].shape) > 1)
 
 
-def item(page: Page, fitted: Fit, variant: Variant, group: Group) -> bytes:
+def item(page: Page, asked: Asked, group: Group) -> bytes:
+    variant = asked.variant
     kind = variant.parts[0].kind
     if kind == "shape":
         response = _blanks(page, variant)
@@ -67,9 +68,9 @@ def item(page: Page, fitted: Fit, variant: Variant, group: Group) -> bytes:
         response = _choice(page, variant) if len(variant.parts) == 1 else _dropdowns(page, variant)
     else:
         response = _number(page, variant)
-    text = page.statement(variant, fitted.partial) + response.prompt
+    text = page.statement(variant, asked.partial) + response.prompt
     # Canvas keeps imported questions in one bank for the course, by this name.
-    ident = hashlib.blake2b(f"{group.number} {group.count} {text} {response}".encode(), digest_size=12)
+    ident = hashlib.blake2b(f"{group.number} {asked.place} {text} {response}".encode(), digest_size=12)
     metadata = "".join(
         f"<qtimetadatafield><fieldlabel>{label}</fieldlabel><fieldentry>{entry}</fieldentry></qtimetadatafield>"
         for label, entry in (("question_type", response.type), ("points_possible", plain(group.points)))
@@ -81,7 +82,7 @@ def item(page: Page, fitted: Fit, variant: Variant, group: Group) -> bytes:
         f"<presentation>{_html(f'<div>{text}</div>')}{response.controls}</presentation><resprocessing>"
         '<outcomes><decvar maxvalue="100" minvalue="0" varname="SCORE" vartype="Decimal"/></outcomes>'
         f"{_condition('<other/>', _show('general'), go_on=True)}{response.conditions}</resprocessing>"
-        f"{_feedback('general', page.solution(variant))}{response.feedback}</item>\n"
+        f"{_feedback('general', page.solution(variant.solution()))}{response.feedback}</item>\n"
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -47,7 +48,7 @@ class Content:
         if isinstance(text, str):
             return [text]
         return [
-            self.formula(words) if style == "math" else {"code": words} if style == "code" else words
+            self.formula(words) if style == "math" else {"code": words} if style == "code" else _spaced(words)
             for style, words in text.spans(self.language)
         ]
 
@@ -121,6 +122,11 @@ class Content:
             described = [{"kind": type(shape).__name__, **shape._asdict()} for shape in shapes]
             self._pictures.append({"width": width, "height": height, "shapes": described})
         return self._places[name]
+
+
+def _spaced(words: str) -> str:
+    """Close up to a digit or a formula, Bengali's full stop would be read as the digit 1."""
+    return re.sub(r"(?:^|(?<=[0-9]))।", "\u202f।", words) if "।" in words else words
 
 
 def printed(value: Any, decimals: int | None) -> list[list[str]]:
