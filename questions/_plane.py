@@ -84,7 +84,10 @@ def table(points: Any, classes: Any = None, columns: dict[str, Any] | None = Non
     if classes is not None:
         header.append(_("Class"))
         values.append(classes)
-    rows = [[NAMES[start + n], pair(p), *(number(v[n]) for v in values)] for n, p in enumerate(points)]
+    rows = [
+        (NAMES[start + n], pair(p), *(round(float(v[n]), 9) + 0 for v in values))
+        for n, p in enumerate(points)
+    ]
     return Table(header, rows)
 
 
@@ -98,4 +101,4 @@ def number(value: float) -> str:
 
 
 def pair(point: Any) -> str:
-    return f"({number(point[0])}, {number(point[1])})"
+    return f"({number(point[0])},\N{NO-BREAK SPACE}{number(point[1])})"

@@ -230,7 +230,8 @@ THEMES = {
                 ),
             ),
             _(
-                "It is about continuous functions on a closed, bounded region. There the error can be "
+                "The theorem is about continuous functions on a closed, bounded region. There the error "
+                "can be "
                 "made small, but need not reach 0."
             ),
         ),

@@ -59,7 +59,7 @@ OUTPUT_LEFT_OUT = Mistake(
         "This counts only the hidden layers. $L$ counts every layer that has weights, and the output "
         "layer does."
     ),
-    lambda weights: len(weights) - 1,
+    lambda weights: len(weights) - 1 or None,
 )
 OUTPUT_AS_HIDDEN = Mistake(
     "output_layer_as_hidden",
@@ -89,12 +89,10 @@ def entry(arrays: Sequence[Any], layer: int, *index: int) -> float | None:
 
 @template.givens
 def givens(draw: Draw, difficulty: str) -> dict[str, Any]:
-    L = draw.integer(*{"easy": (2, 3), "medium": (2, 4), "hard": (3, 4)}[difficulty])
-    sizes = [draw.integer(2, WIDEST) for _layer in range(L)] + [
-        draw.integer(1, 2 if difficulty == "easy" else 3)
-    ]
+    L = draw.integer(*{"easy": (1, 2), "medium": (2, 3), "hard": (3, 4)}[difficulty])
+    sizes = [draw.integer(2, WIDEST) for _layer in range(L)] + [draw.integer(1, WIDEST)]
     changes = [l for l in range(1, L + 1) if sizes[l] != sizes[l - 1]]
-    draw.require(changes)
+    draw.require(changes and sizes[1] > 1)
     shown = iter(draw.sample(range(1, 100), sum(sizes)))
     digits = [n for n in range(-9, 10) if n]
     w_layer = draw.choice([l for l in range(1, L + 1) if sizes[l] > 1])

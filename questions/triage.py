@@ -23,7 +23,6 @@ from grader.engine import (
     activate,
     forward_code,
     forward_steps,
-    plain,
     show_layers,
     sizes_of,
     tex,
@@ -80,12 +79,13 @@ def question(x: Any, layers: list[Layer]) -> Iterator[Block]:
     )
     inputs = [tex(f"x_{n}") for n in range(1, len(x) + 1)]
     rows = [
-        (sign, plain(round(normal + value * (alarm - normal), 6)), alarm, plain(value))
+        (sign, round(normal + value * (alarm - normal), 6), alarm, value)
         for value, (sign, normal, alarm, _leans) in zip(x.tolist(), SIGNS, strict=False)
     ]
     yield Table([_("Vital sign"), _("Patient"), _("Alarm at"), tex("x")], rows)
     yield _(
-        r"The first hidden neuron judges infection, and the second strain on the heart. The patient is seen "
+        r"The first hidden neuron judges infection, and the second judges strain on the heart. The patient "
+        r"is seen "
         r"at once if $\hat{y} > 0.5$. Work the network through, and decide."
     )
     yield Network(

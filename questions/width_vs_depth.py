@@ -20,6 +20,7 @@ from grader.engine import (
     Table,
     Template,
     _,
+    tex,
     topics,
 )
 from questions._counting import NEURONS_COUNTED, count_parameters, parameter_step
@@ -112,7 +113,7 @@ def explain_widest(answer: int, sizes: Sequence[int]) -> Iterator[Block]:
         )
     else:
         yield _("The count is %(total)s. It grows linearly, because only one layer widens.", total=total)
-    yield Table(["h", _("Parameters")], [[h, cost(sizes, h)] for h in (answer, answer + 1)])
+    yield Table([tex("h"), _("Parameters")], [[h, cost(sizes, h)] for h in (answer, answer + 1)])
 
 
 @template.steps

@@ -4,6 +4,7 @@ import copy
 import itertools
 import math
 from fractions import Fraction
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -193,6 +194,28 @@ def test_gradients_match_finite_differences(settings):
                 if n == 0:
                     moved = [w - given["rate"] * slope for w, slope in zip(row, slopes[1:], strict=True)]
                     assert key["W1_new"][i] == approx(moved, abs=1e-7)
+
+
+@pytest.mark.parametrize("shorten", [round, math.trunc])
+def test_the_chain_rule_multiplied_left_to_right_on_paper_gets_full_marks(shorten):
+    def product(*factors):
+        return reduce(lambda a, b: shorten(round(a * b * 1e4, 6)) / 1e4, factors, 1)
+
+    for variant in drawn("backprop-step", sizes="2-2-1", hidden="sigmoid"):
+        given, key = variant.given, variant.key
+        first, second = given["layers"]
+        a1, y_hat = [product(a) for a in key["a1"]], product(key["y_hat"][0])
+        delta2 = product(y_hat - given["y"][0], y_hat, 1 - y_hat)
+        delta1 = [product(delta2, w, a, 1 - a) for w, a in zip(second["W"][0], a1, strict=True)]
+        dW1 = [[product(delta, x) for x in given["x"]] for delta in delta1]
+        moves = [[product(given["rate"], entry) for entry in row] for row in dW1]
+        answers = {
+            "delta2": delta2,
+            "delta1": delta1,
+            "dW1": dW1,
+            "W1_new": np.subtract(first["W"], moves).tolist(),
+        }
+        assert {variant.grade(answers).parts[part].verdict for part in answers} == {"correct"}
 
 
 @pytest.mark.parametrize("template", [id_ for id_ in bank.templates() if drawn(id_, 1)[0].code()])

@@ -155,7 +155,8 @@ def test_any_weights_that_work_are_right(template, changes, answers):
 )
 def test_feedback_names_a_point_that_fails_even_if_it_lies_on_the_boundary(template, answers, point):
     [part] = answers
-    assert point in str(marks(template, GIVENS[template], **answers)[part].message)
+    message = marks(template, GIVENS[template], **answers)[part].message
+    assert point in " ".join(str(message).split())
 
 
 def test_classes_with_only_a_steep_narrow_gap_still_get_an_example():
