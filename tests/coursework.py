@@ -16,16 +16,17 @@ CHOICE = {"text": "Which is linear?", "choices": ["ReLU", "identity", "tanh"], "
 NONSENSE = {"z1": "9, 9"}
 
 
-def trace(given, forget_first_bias=False):
-    """A sigmoid network's trace to four decimals, as a student would type it."""
+def trace(given, forget_first_bias=False, places=4):
+    """A sigmoid network's trace, as a student would type it."""
     values, answers = given["x"], {}
     for n, layer in enumerate(given["layers"], 1):
         biases = [0] * len(layer["b"]) if forget_first_bias and n == 1 else layer["b"]
         rows = zip(layer["W"], biases, strict=True)
         sums = [sum(w * a for w, a in zip(row, values, strict=True)) + b for row, b in rows]
         values = [1 / (1 + math.exp(-z)) for z in sums]
-        answers[f"z{n}"] = ", ".join(f"{z:.4f}" for z in sums)
-        answers["y_hat" if n == len(given["layers"]) else f"a{n}"] = ", ".join(f"{a:.4f}" for a in values)
+        answers[f"z{n}"] = ", ".join(f"{z:.{places}f}" for z in sums)
+        output = "y_hat" if n == len(given["layers"]) else f"a{n}"
+        answers[output] = ", ".join(f"{a:.{places}f}" for a in values)
     return answers
 
 

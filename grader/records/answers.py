@@ -80,6 +80,14 @@ def mark(variant: dict[str, Any], answers: Answers, follow_through: float) -> Ma
         return Marking(None, f"{type(error).__name__}: {getattr(error, 'message', error)}"[:500])
 
 
+def mark_stored(variant: dict[str, Any], answers: Answers, follow_through: float) -> Marking:
+    """For answers that were accepted before. If one of their parts is gone, the template has changed."""
+    try:
+        return mark(variant, answers, follow_through)
+    except Refusal as refusal:
+        return Marking(None, str(refusal.message))
+
+
 def read(variant: dict[str, Any], answers: Answers) -> dict[str, Preview]:
     """How each part is read. A fault of ours must not keep a draft from being saved."""
     rebuilt = None

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, contains_eager
 from grader.engine import fresh_seed
 from grader.errors import Conflict, NotFound, Refusal
 from grader.language import _
-from grader.records import changes, dealing, grades, problem_sets, rules, settling, standings
+from grader.records import changes, dealing, direct, grades, problem_sets, rules, settling, standings
 from grader.records.database import begin_write, lock
 from grader.records.models.base import LARGEST_ID
 from grader.records.models.people import Membership, Person
@@ -62,10 +62,9 @@ def start(
             return latest
         if standing.attempts:
             grades.record(db, standing, now, settling.finish_all(db, standing, now))
-        attempt = Attempt(standing=standing, number=len(standing.attempts) + 1, seed=seed, started_at=now)
-        dealing.deal(attempt, hand)
-        attempt.expires_at = rules.deadline(attempt)
-        db.add(attempt)
+        attempt = dealing.begin_attempt(db, standing, seed, now)
+        dealing.deal(db, attempt, hand)
+        direct.update(db, attempt, expires_at=rules.deadline(attempt))
     return attempt
 
 

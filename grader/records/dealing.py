@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -15,10 +16,12 @@ from grader.language import _
 from grader.records import direct, rules
 from grader.records.answers import Answers, Marking, fingerprint
 from grader.records.models.sets import SetQuestion
-from grader.records.models.work import Attempt, AttemptQuestion, Submission
+from grader.records.models.work import Attempt, AttemptQuestion, Standing, Submission
 from grader.sets import Drawn
 
 Hand = list[tuple[SetQuestion, Drawn]]
+
+log = logging.getLogger(__name__)
 
 
 def question_of(attempt: Attempt, number: int) -> AttemptQuestion:
@@ -37,26 +40,39 @@ def undealt(attempt: Attempt) -> list[SetQuestion]:
     return [each for each in attempt.problem_set.questions if each.id not in dealt]
 
 
-def deal(attempt: Attempt, hand: Hand) -> None:
+def begin_attempt(db: Session, standing: Standing, seed: int | None, now: datetime) -> Attempt:
+    number = len(standing.attempts) + 1
+    attempt = direct.insert(db, Attempt, standing_id=standing.id, number=number, seed=seed, started_at=now)
+    direct.adopt(standing, "attempts", attempt, "standing")
+    set_committed_value(attempt, "questions", [])
+    return attempt
+
+
+def deal(db: Session, attempt: Attempt, hand: Hand) -> None:
     for number, (set_question, drawn) in enumerate(hand, len(attempt.questions) + 1):
-        attempt.questions.append(
-            AttemptQuestion(
-                number=number,
-                set_question=set_question,
-                variant=drawn.variant.record(),
-                answer_key=drawn.variant.key,
-                params=drawn.params,
-                has_choices=drawn.variant.has_choices,
-                version=1,
-                tries_used=0,
-                submissions=[],
-            )
+        question = direct.insert(
+            db,
+            AttemptQuestion,
+            attempt_id=attempt.id,
+            set_question_id=set_question.id,
+            number=number,
+            variant=drawn.variant.record(),
+            answer_key=drawn.variant.key,
+            params=drawn.params,
+            has_choices=drawn.variant.has_choices,
         )
+        direct.adopt(attempt, "questions", question, "attempt")
+        set_committed_value(question, "set_question", set_question)
 
 
-def next_variant(question: AttemptQuestion) -> Variant:
-    configured = bank.template(question.variant["template"]).configure(question.params)
-    return configured.draw(derived_seed(question.attempt.seed or 0, "again", question.id, question.version))
+def next_variant(question: AttemptQuestion) -> Variant | None:
+    """None if the template has been removed or broken since the question was dealt."""
+    seed = derived_seed(question.attempt.seed or 0, "again", question.id, question.version)
+    try:
+        return bank.template(question.variant["template"]).configure(question.params).draw(seed)
+    except Exception:
+        log.exception("Drawing %s afresh failed.", question.variant["template"])
+        return None
 
 
 def replace_variant(question: AttemptQuestion, variant: Variant) -> None:
@@ -90,14 +106,11 @@ def add_submission(
         source=source,
         submitted_at=at,
         version=question.version,
-        past_variant=None,
         answers=dict(answers),
         fingerprint=fingerprint(answers),
         **marking.columns(),
     )
-    set_committed_value(submission, "question", question)
-    if "submissions" in vars(question):
-        set_committed_value(question, "submissions", [*question.submissions, submission])
+    direct.adopt(question, "submissions", submission, "question")
     score = rules.score_after(question.score, submission)
     direct.update(db, question, tries_used=tries_used, score=score, draft=None, draft_saved_at=at)
     return submission

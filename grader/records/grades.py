@@ -13,6 +13,13 @@ from grader.records.models.sets import ProblemSet
 from grader.records.models.work import Standing, Submission
 from grader.records.outbox import AttemptCompleted, Event, GradeUpdated, SubmissionGraded
 
+_RELEASE = (
+    sa.update(Submission)
+    .where(Submission.question_id.in_(sa.bindparam("questions", expanding=True)), Submission.withheld)
+    .values(withheld=False)
+    .returning(Submission.id, Submission.score)
+)
+
 
 def record(db: Session, standing: Standing, now: datetime, graded: Sequence[Submission] = ()) -> None:
     """Bring the grade into line with the questions' scores. The caller holds the lock and commits.
@@ -86,8 +93,7 @@ def _completions(db: Session, standing: Standing) -> Iterator[AttemptCompleted]:
 def _release(db: Session, standing: Standing) -> dict[int, float | None]:
     """The scores of the submissions whose events were held back, by id."""
     questions = [question.id for attempt in standing.attempts for question in attempt.questions]
-    release = sa.update(Submission).where(Submission.question_id.in_(questions), Submission.withheld)
-    return dict(db.execute(release.values(withheld=False).returning(Submission.id, Submission.score)).all())
+    return dict(db.connection().execute(_RELEASE, {"questions": questions}).all())
 
 
 def _differs(standing: Standing, columns: Mapping[str, object]) -> bool:

@@ -58,8 +58,6 @@ def drop(
         question = next((each for each in problem_set.questions if each.id == question_id), None)
         if question is None:
             raise NotFound("This set has no such question.")
-        if dropped and all(each.dropped or each is question for each in problem_set.questions):
-            raise Refusal("This is the last question that counts, so it cannot be dropped.")
         if question.dropped != dropped:
             question.dropped = dropped
             summary = f"{'Dropped' if dropped else 'Restored'} question {question.position + 1}"

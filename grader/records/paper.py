@@ -16,7 +16,7 @@ from grader.records import changes, dealing, grades, settling, standings
 from grader.records.answers import Answers, Marking
 from grader.records.models.people import Membership, Person
 from grader.records.models.sets import ProblemSet, SetQuestion
-from grader.records.models.work import Attempt, Standing, Submission
+from grader.records.models.work import Standing, Submission
 from grader.sets import Drawn, QuestionPlan
 
 
@@ -81,13 +81,10 @@ def _record_sheet(
     attempt = earlier = next((each for each in standing.attempts if each.on_paper), None)
     if attempt is None:
         graded += settling.finish_all(db, standing, now)
-        attempt = Attempt(
-            standing=standing, number=len(standing.attempts) + 1, started_at=now, finished_at=now
-        )
-        db.add(attempt)
+        attempt = dealing.begin_attempt(db, standing, None, now)
+        attempt.finished_at = now
     dealt = {question.set_question_id for question in attempt.questions}
-    dealing.deal(attempt, [(place, drawn) for place, drawn in hand if place.id not in dealt])
-    db.flush()
+    dealing.deal(db, attempt, [(place, drawn) for place, drawn in hand if place.id not in dealt])
     # The set may have been put in another order since the first upload.
     order = [place.id for place, _drawn in hand]
     questions = sorted(attempt.questions, key=lambda question: order.index(question.set_question.id))

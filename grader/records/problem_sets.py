@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session, selectinload
 
 from grader import sets
-from grader.errors import Conflict, NotFound
+from grader.errors import Conflict, NotFound, Refusal
 from grader.language import _
 from grader.records import changes, rules, settling
 from grader.records.database import lock
@@ -135,6 +135,8 @@ def revising(db: Session, problem_set: ProblemSet, now: datetime) -> Iterator[No
         yield
         counted = (each.plan.max_points for each in problem_set.questions if not each.dropped)
         problem_set.max_points = round(sum(counted), rules.POINT_DECIMALS)
+        if not problem_set.max_points:
+            raise Refusal("A set needs one question that counts, so its last question cannot be dropped.")
         problem_set.revision += 1
         update_last_close(db, problem_set)
         db.commit()

@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 from sqlalchemy.orm import Session
 
 from grader.engine import Variant
-from grader.errors import Refusal
 from grader.records import answers, changes, grades, rules, settling, standings
 from grader.records.answers import Marking
 from grader.records.models.people import Membership, Person
@@ -112,11 +111,7 @@ class _Regrader:
 
     def _mark(self, submission: Submission) -> Marking:
         variant = self._corrected(submission.question, submission.variant)
-        try:
-            return answers.mark(variant, submission.answers, self._follow_through)
-        except Refusal as refusal:
-            # The template no longer has a part that was answered.
-            return Marking(None, str(refusal.message))
+        return answers.mark_stored(variant, submission.answers, self._follow_through)
 
     def _corrected(self, question: AttemptQuestion, record: dict[str, Any]) -> dict[str, Any]:
         """The variant with the set's present key, if what the student saw is the same."""

@@ -89,16 +89,22 @@ def is_complete(attempt: Attempt) -> bool:
     """Whether the student has nothing left to gain."""
     if attempt.finished_at is not None:
         return True
+    best = _credit(attempt, attempt.standing.submitted_at or attempt.started_at)
     return attempt.problem_set.marks_at_once and all(
-        question.set_question.dropped or question.score == 1 or not tries_left(question)
-        for question in attempt.questions
+        each.set_question.dropped or not tries_left(each) or (each.score is not None and each.score >= best)
+        for each in attempt.questions
     )
 
 
-def is_late(submission: Submission) -> bool:
-    attempt = submission.question.attempt
+def is_late(attempt: Attempt, at: datetime) -> bool:
     due_at = window(attempt.problem_set, attempt.standing).due_at
-    return due_at is not None and submission.submitted_at > due_at and not attempt.on_paper
+    return due_at is not None and at > due_at and not attempt.on_paper
+
+
+def _credit(attempt: Attempt, at: datetime) -> float:
+    """The share of its score that an answer keeps."""
+    penalty = attempt.problem_set.late_penalty_percent
+    return 1 - penalty / 100 if penalty and is_late(attempt, at) else 1
 
 
 def score_after(score: float | None, submission: Submission) -> float | None:
@@ -106,11 +112,9 @@ def score_after(score: float | None, submission: Submission) -> float | None:
     if submission.score is None:
         return score
     attempt = submission.question.attempt
-    problem_set, credit = attempt.problem_set, submission.score
-    if problem_set.late_penalty_percent and is_late(submission):
-        credit *= 1 - problem_set.late_penalty_percent / 100
+    credit = submission.score * _credit(attempt, submission.submitted_at)
     # A later entry of a paper corrects an earlier one.
-    return max(credit, score or 0) if problem_set.marks_at_once and not attempt.on_paper else credit
+    return max(credit, score or 0) if attempt.problem_set.marks_at_once and not attempt.on_paper else credit
 
 
 def earned(question: AttemptQuestion) -> float:

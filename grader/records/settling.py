@@ -30,7 +30,7 @@ class Drafts:
     def marking(self, question: AttemptQuestion) -> answers.Marking:
         work = (question.variant, question.draft or {}, question.attempt.problem_set.follow_through)
         if (key := repr(work)) not in self._marked:
-            self._marked[key] = answers.mark(*work)
+            self._marked[key] = answers.mark_stored(*work)
         return self._marked[key]
 
 
@@ -149,8 +149,9 @@ def _reopen(attempt: Attempt) -> None:
             each.version == question.version for each in question.submissions
         )
         worth_a_try = question.score != 1 and question.tries_used < rules.tries_allowed(question)
-        if (question.solution_seen or marked_choice) and worth_a_try and not question.shared:
-            dealing.replace_variant(question, dealing.next_variant(question))
+        spent = (question.solution_seen or marked_choice) and not question.shared
+        if spent and worth_a_try and (variant := dealing.next_variant(question)):
+            dealing.replace_variant(question, variant)
 
 
 def _settle_batch(db: Session, batch: Sequence[Standing], now: datetime) -> None:

@@ -81,7 +81,7 @@ def batches(
     """The set's standings, or those with `ids`, a few at a time and with their submissions."""
     if ids is None:
         ids = db.scalars(sa.select(Standing.id).where(Standing.problem_set_id == problem_set.id)).all()
-    size = max(1, min(20, BATCH_QUESTIONS // len(problem_set.questions)))
+    size = max(1, min(20, BATCH_QUESTIONS // (len(problem_set.questions) or 1)))
     for first in range(0, len(ids), size):
         yield with_submissions(db, ids[first : first + size])
 

@@ -182,5 +182,6 @@ def _mark(question: AttemptQuestion, answers: Answers) -> tuple[Marking, Variant
     marking = stored.mark(question.variant, answers, problem_set.follow_through)
     gives_away = problem_set.marks_at_once and question.has_choices and not question.shared
     if gives_away and marking.result and marking.result.score < 1 and rules.tries_left(question) > 1:
-        return marking, dealing.next_variant(question)
+        variant = dealing.next_variant(question)
+        return (marking, variant) if variant else (Marking(None, "No new variant could be drawn."), None)
     return marking, None

@@ -117,7 +117,7 @@ def student_view(db: Session, attempt: Attempt, now: datetime) -> AttemptView:
     if _would_see_something_new(attempt, now):
         with standings.holding(db, attempt.standing):
             if rules.is_open(attempt, now):
-                dealing.deal(attempt, dealing.draw(dealing.undealt(attempt), attempt.seed or 0))
+                dealing.deal(db, attempt, dealing.draw(dealing.undealt(attempt), attempt.seed or 0))
             for question in attempt.questions:
                 question.version_seen = question.version
                 question.solution_seen = question.solution_seen or rules.solution_shown(question, now)
@@ -141,7 +141,7 @@ def submission_view(submission: Submission, for_staff: bool = False) -> Submissi
         answers=submission.answers,
         version=submission.version,
         source=submission.source,
-        late=rules.is_late(submission),
+        late=rules.is_late(question.attempt, submission.submitted_at),
         faulted=submission.fault is not None,
         _marks=submission.marks if for_staff or rules.marks_shown(question.attempt) else None,
     )
@@ -196,9 +196,12 @@ def _question_view(question: AttemptQuestion, now: datetime, for_staff: bool) ->
     tries_allowed, can_submit = rules.tries_allowed(question), rules.can_submit(question, now)
     marks: dict[str, Any] = {}
     if for_staff or rules.marks_shown(question.attempt):
+        counted = (
+            question.submissions if question.attempt.problem_set.marks_at_once else question.submissions[-1:]
+        )
         untouched = question.score is None and question.override is None and can_submit
         marks = {
-            "solved": question.score == 1,
+            "solved": any(each.score == 1 for each in counted),
             "earned": None if untouched else rules.earned(question),
             "overridden": question.override is not None,
             "comment": question.comment,

@@ -303,3 +303,16 @@ def test_more_tries_do_not_reopen_a_variant_whose_solution_was_seen(room):
     room.edit(problem_set, tries=2)
 
     assert [room.view(each).questions[0].can_submit for each in (looked, did_not)] == [False, True]
+
+
+def test_a_draft_that_its_template_no_longer_fits_is_flagged_and_does_not_stop_the_sweep(room, db, clock):
+    exam = room.exam(TRACE, SUM)
+    attempt = room.start(exam)
+    room.draft(attempt, {"answer": "32"}, 2)
+    room.fresh(attempt).questions[0].draft = {"a part since renamed": "1"}
+    db.commit()
+
+    settling.sweep(db, clock.now + HOUR)
+
+    assert room.points(attempt) == 2
+    assert [(flag.kind, flag.number) for flag in flags.of_set(db, exam)] == [("fault", 1)]

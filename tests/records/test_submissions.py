@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from grader.engine import Variant
 from grader.errors import NotFound, Refusal, Unreadable
-from grader.records import attempts, submissions
+from grader.records import attempts, submissions, views
 from grader.records.answers import MAX_ANSWERS_BYTES
 from grader.records.database import open_session
 from grader.records.models.work import Submission
@@ -241,6 +241,8 @@ def test_a_late_try_is_penalised_and_never_lowers_an_earlier_one(room, clock):
         room.submit(attempt, room.right(attempt))
 
     assert (room.points(punctual), room.points(late)) == (6, 4)
+    assert room.view(late).questions[0].solved
+    assert views.set_view(room.db, problem_set, late.student, clock.now).state == "finished"
 
 
 def test_follow_through_earns_the_credit_that_the_set_gives(room):

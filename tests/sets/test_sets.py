@@ -112,7 +112,7 @@ def test_a_written_question_keeps_its_answer_out_of_the_given():
         (SHAPES | {"tries": 2}, "tries", "above the first question"),
         (SHAPES | {"params": {"sizes": "x"}}, "params.sizes", "such as"),
         (SHAPES | {"params": {"size": "2-2"}}, "params", "sizes"),
-        (SHAPES | {"points": 0}, "points", "greater than 0"),
+        (SHAPES | {"points": 0}, "points", "equal to 0.01"),
         (SHAPES | {"points": True}, "points", "not true or false"),
         (SHAPES | {"points": float("inf")}, "points", "finite"),
         (SHAPES | {"text": "Why?"}, "text", "does not go with template"),
