@@ -82,7 +82,7 @@ def test_a_templates_settings_shape_the_preview_and_are_there_when_it_is_opened_
     ("label", "typed", "message"),
     [
         ("Sizes", "two", "such as 2-3-1"),
-        ("Points", "0", "greater than 0"),
+        ("Points", "0", "Must be greater than"),
         ("Decimals", "99", "whole number"),
     ],
 )
@@ -308,3 +308,11 @@ def test_a_broken_template_file_is_named(draft, tmp_path, monkeypatch):
     monkeypatch.setenv("GRADER_QUESTIONS_DIR", str(tmp_path))
 
     assert "mine.py: ZeroDivisionError" in draft.follow("Add a question").text
+
+
+def test_the_preview_can_be_read_in_bengali_while_other_pages_stay_english(tab, room):
+    tab.client.environ_base["HTTP_ACCEPT_LANGUAGE"] = "bn"
+
+    assert "Forward pass" in tab.open(f"/teach/sets/{room.set().id}/preview").text
+    assert "Forward pass" not in tab.follow("বাংলা").text
+    assert tab.follow("Questions").texts(TITLES) == ["Forward pass"]

@@ -154,3 +154,11 @@ def test_a_course_is_deleted_with_its_students_once_its_title_is_typed(tab, room
 
     assert room.db.scalars(sa.select(Course.title)).all() == ["Another"]
     assert set(room.db.scalars(sa.select(Person.name))) == {room.teacher.name, "Stays"}
+
+
+def test_links_that_no_student_could_open_come_with_a_warning(tab, app, settings):
+    assert "only on this computer" in tab.press("Use a join code").text
+
+    app.config["SETTINGS"] = settings.model_copy(update={"base_url": "https://quiz.example.edu"})
+
+    assert "only on this computer" not in tab.follow("Problem sets").text

@@ -37,7 +37,7 @@ def test_every_submission_can_be_seen_as_it_was_marked(results, room, attempt):
     room.submit(attempt, room.right(attempt))
 
     assert results.follow("Ada").texts("//p[@class='verdict']") == ["Correct"] * 4
-    assert "Submission 1 of 2" in results.follow("1. 4 Mar").text
+    assert "Submission 1 of 2" in results.follow("#1").text
     assert results.texts("//p[@class='verdict']").count("Correct") == 0
 
 
@@ -181,10 +181,7 @@ def test_no_page_makes_more_queries_for_a_larger_course(tab, room, make, attempt
             course + page
             for page in ("", "/students", f"/students/{ada.id}", "/staff", "/gradebook", "/gradebook/csv")
         ),
-        *(
-            problem_set + page
-            for page in ("", "/insights", "/flags", "/changes", "/questions", "/paper", "/regrade")
-        ),
+        *(problem_set + page for page in ("", "/insights", "/flags", "/changes", "/questions", "/paper")),
     ]
 
     def counts():

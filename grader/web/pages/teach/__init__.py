@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit
 
 from flask import Blueprint, g, request
 
 from grader.language import SOURCE_LANGUAGE
+from grader.web import addresses
 from grader.web.pages.teach import (
     attempts,
     builder,
@@ -43,9 +44,8 @@ blueprint.add_app_template_global(editors.setting_text)
 
 @blueprint.before_request
 def use_english() -> None:
-    """Otherwise the titles and dates on an English page would follow the browser. A preview may."""
-    if request.endpoint != "teach.builder.preview":
-        g.language = SOURCE_LANGUAGE
+    """Otherwise the titles and dates on an English page would follow the browser."""
+    g.language = SOURCE_LANGUAGE
 
 
 @blueprint.app_template_filter()
@@ -61,6 +61,11 @@ def counted(count: float, noun: str, plural: str | None = None) -> str:
 @blueprint.app_template_filter()
 def as_options(values: Iterable[str]) -> list[tuple[str, str]]:
     return [(value, value.replace("_", " ")) for value in values]
+
+
+@blueprint.app_template_global()
+def links_are_local() -> bool:
+    return urlsplit(addresses.base_url()).hostname in ("localhost", "127.0.0.1", "::1")
 
 
 @blueprint.app_template_global()

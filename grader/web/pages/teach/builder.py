@@ -12,6 +12,7 @@ from flask.typing import ResponseReturnValue
 from grader import sets
 from grader.engine import fresh_seed
 from grader.errors import NotFound, Refusal
+from grader.language import languages
 from grader.records import set_drafts
 from grader.records.models.people import Course, Role
 from grader.sets import SetPlan
@@ -63,6 +64,8 @@ def preview(shelf: str, id: int) -> ResponseReturnValue:
     seed = request.args.get("seed", type=int)
     if seed is None or seed < 0:
         return redirect(piece.url("builder.preview", seed=fresh_seed()))
+    if request.args.get("language") in languages():
+        g.language = request.args["language"]
     paper = sets.draw(piece.plan, seed)
     if not paper:
         return page("preview", piece=piece, paper=paper)

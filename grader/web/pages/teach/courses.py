@@ -95,7 +95,7 @@ def delete(course_id: int) -> ResponseReturnValue:
             course_deletion.delete_course(g.db, course)
             return done("The course is deleted.", "courses.index")
     return confirm(
-        f"Delete {course.title}?",
+        f"Delete “{course.title}”?",
         "Its students, problem sets, answers and marks will be gone for good. "
         "Download the gradebook first if you may need it.",
         "Delete the course",

@@ -56,7 +56,7 @@ def close(set_id: int) -> ResponseReturnValue:
             problem_sets.close(g.db, access.signed_in_person(), problem_set, g.now)
             return done("The set is closed.", "sets.show", set_id=set_id)
     return confirm(
-        f"Close {problem_set.title} now?",
+        f"Close “{problem_set.title}” now?",
         "Students who are still working are stopped, and what they have typed is marked. "
         "Those with an extension keep it.",
         "Close the set",
@@ -73,7 +73,7 @@ def release(set_id: int) -> ResponseReturnValue:
             return done("The marks are released.", "sets.show", set_id=set_id)
     closing = "" if problem_set.closes_at else " The set closes once the running attempts have run out."
     return confirm(
-        f"Release the marks of {problem_set.title}?",
+        f"Release the marks of “{problem_set.title}”?",
         "Students who have finished see their marks at once, and the others as they finish. "
         f"Grades also go to a connected LMS.{closing} This cannot be undone.",
         "Release the marks",
@@ -128,7 +128,7 @@ def delete(set_id: int) -> ResponseReturnValue:
             return done("The set is deleted.", "courses.show", course_id=course_id)
     has_work = problem_sets.has_attempts(g.db, problem_set)
     return confirm(
-        f"Delete {problem_set.title}?",
+        f"Delete “{problem_set.title}”?",
         "The set and its column in the gradebook will be gone for good.",
         "Delete the set",
         url_for(".show", set_id=set_id),

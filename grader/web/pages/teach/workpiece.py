@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from flask import g, redirect, url_for
 from flask.typing import ResponseReturnValue
@@ -40,6 +42,10 @@ class Workpiece:
     def dropped(self) -> list[int]:
         """The ids of the questions that do not count."""
         return [] if isinstance(self.row, SetDraft) else [q.id for q in self.row.questions if q.dropped]
+
+    def time(self, name: str) -> datetime | None:
+        moment: datetime | None = getattr(self.plan, name)
+        return moment and moment.replace(tzinfo=moment.tzinfo or ZoneInfo(self.course.time_zone))
 
     def url(self, endpoint: str, **values: Any) -> str:
         shelf = "drafts" if self.is_draft else "sets"

@@ -1,0 +1,38 @@
+import io
+import zipfile
+
+import openpyxl
+
+from grader.records import gradebook
+from tests.coursework import SUM
+
+
+def test_papers_are_downloaded_and_their_filled_sheet_is_marked_but_for_its_bad_row(tab, room, make):
+    for student_id in ("001", "002"):
+        make.student(room.course, student_id)
+    exam = room.exam(SUM)
+    archive = tab.open(f"/teach/sets/{exam.id}/paper").press("Download the papers").response.data
+    workbook = openpyxl.load_workbook(
+        io.BytesIO(zipfile.ZipFile(io.BytesIO(archive)).read("quiz-answers.xlsx"))
+    )
+    header, *rows = workbook.worksheets[0].iter_rows()
+    column = next(n for n, cell in enumerate(header) if cell.value.startswith("Q1"))
+    rows[0][column].value, rows[1][column].value = "32", "thirty"
+    workbook.save(filled := io.BytesIO())
+
+    tab.fill("The filled answer sheet", filled.getvalue()).press("Upload and mark")
+
+    assert "1 paper is marked" in tab.text
+    assert "Row 3, column" in tab.text
+    results = gradebook.set_results(room.db, exam, room.clock.now)
+    assert [row.cells[exam.id].points for row in results.rows] == [2, None]
+
+
+def test_a_refusal_stands_in_the_form_that_caused_it(tab, room):
+    tab.open(f"/teach/sets/{room.set().id}/paper").fill("Variants of each", "5000").press(
+        "Download for Moodle"
+    )
+
+    assert "from 1 to" in tab.error("Variants of each")
+    assert len(tab.texts("//p[@class='field-error']")) == 1
+    assert tab.fill("The filled", b"a,b\n1,2").press("Upload and mark").error("The filled")
