@@ -1,6 +1,7 @@
 """Servers on 127.0.0.1 that stand in for other systems."""
 
 import json
+import socket
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -8,6 +9,11 @@ from ipaddress import ip_network
 from typing import NamedTuple
 
 LOOPBACK = [ip_network("127.0.0.0/8")]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class Received(NamedTuple):
