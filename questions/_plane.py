@@ -84,8 +84,8 @@ def table(points: Any, classes: Any = None, columns: dict[str, Any] | None = Non
     if classes is not None:
         header.append(_("Class"))
         values.append(classes)
-    rows = [
-        (NAMES[start + n], pair(p), *(round(float(v[n]), 9) + 0 for v in values))
+    rows: list[list[str | float]] = [
+        [NAMES[start + n], pair(p), *(round(float(v[n]), 9) + 0 for v in values)]
         for n, p in enumerate(points)
     ]
     return Table(header, rows)

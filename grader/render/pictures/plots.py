@@ -16,6 +16,7 @@ _SIDE = 270
 _LEFT, _TOP, _RIGHT, _BOTTOM = 46, 16, 16, 44
 _MOST_RULES = 10
 _NAME_SIZE = 14
+_ENOUGH_ROOM = 10
 
 
 def laid_out(plot: Plot, language: str) -> tuple[float, float, list[Shape]]:
@@ -85,10 +86,16 @@ def _clear_place(point: Position, name: str, taken: list[Position], lines: list[
         if not (_LEFT < place[0] < _LEFT + _SIDE and _TOP < place[1] < _TOP + _SIDE):
             return 0
         marks = (math.dist(place, other) - 11 for other in taken if other != point)
-        return min(10, *marks, *(distance(place, line) for line in lines))
+        return min(_ENOUGH_ROOM, *marks, *(distance(place, line) for line in lines))
 
     offsets = [(1, -11), (-1, -11), (1, 11), (-1, 11), (1.3, 0), (-1.3, 0), (0, -16), (0, 16)]
-    return max(((point[0] + side * reach, point[1] + rise) for side, rise in offsets), key=room)
+    rooms: dict[Position, float] = {}
+    for side, rise in offsets:
+        place = point[0] + side * reach, point[1] + rise
+        rooms[place] = room(place)
+        if rooms[place] == _ENOUGH_ROOM:
+            break
+    return max(rooms, key=rooms.__getitem__)
 
 
 def _legend(groups: list[int], y: float, language: str) -> Iterator[Shape]:
