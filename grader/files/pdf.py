@@ -17,7 +17,7 @@ from grader.files import wording
 from grader.files.papers import Paper, Printing, Question, Run, letter
 from grader.language import Text, _
 from grader.render import notation
-from grader.render.typeset import Content, Json, check_size, printed
+from grader.render.typeset import Content, Json, check_size, printed, spaced
 from grader.render.typeset.compiling import compiled
 
 # Typst holds a whole document in memory, so a long run is set in batches of about this many questions.
@@ -72,7 +72,7 @@ def _document(run: Run, printing: Printing, content: Content, fields: Json, **wo
     return {
         **fields,
         **content.shared(),
-        "title": notation.inline(run.title, printing.language),
+        "title": spaced(notation.inline(run.title, printing.language)),
         "size": printing.paper_size,
         "wording": {name: text.in_language(printing.language) for name, text in words.items()},
     }
@@ -92,9 +92,9 @@ def _papers(run: Run, batch: Sequence[Paper], printing: Printing) -> Json:
     content = Content(printing.language)
     fields = {
         "papers": [_paper(run, paper, content) for paper in batch],
-        "course": printing.course,
+        "course": spaced(printing.course),
         "two_sided": printing.two_sided,
-        "instructions": [line for line in run.instructions.splitlines() if line.strip()],
+        "instructions": [spaced(line) for line in run.instructions.splitlines() if line.strip()],
     }
     return _document(
         run,

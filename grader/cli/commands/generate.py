@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import gc
 import sys
 from pathlib import Path
 
@@ -62,9 +61,6 @@ def generate(
     force: bool,
 ) -> None:
     """Draw variants of a template or of a problem set. It needs no database."""
-    # Variants are many small objects that die young, and by default Python looks them over too often.
-    gc.set_threshold(50_000)
-
     from grader.cli import runs
     from grader.engine import fresh_seed
     from grader.files import listings

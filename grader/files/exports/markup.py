@@ -20,7 +20,7 @@ ROW = "display:flex;flex-wrap:wrap;align-items:center;gap:.75em 2em;margin:.75em
 _STYLES = {
     "formulas": ROW,
     "values-caption": "margin:.75em 0 0;font-weight:bold",
-    "working": "list-style:none;padding:0",
+    "working": "list-style:none;padding:0;line-height:1.9",
     "given-table": "margin:.75em 0",
     "number": "text-align:right",
 }

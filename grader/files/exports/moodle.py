@@ -31,6 +31,12 @@ from grader.render import notation
 HEAVIEST_PART = 120
 TOO_FEW_DECIMALS = _("Too few decimals.")
 
+# Moodle leaves MathML to the browser, where brackets grow only with a maths font. Borders always do.
+_BRACKETS = (
+    ("<mo>[</mo><mtable", '<mtable style="border:solid;border-width:0 1.5px;border-radius:.3em"'),
+    ("</mtable><mo>]</mo>", "</mtable>"),
+)
+
 
 def write(run: Run, file: IO[bytes], language: str) -> list[str]:
     page = Page(language, "@@PLUGINFILE@@")
@@ -102,6 +108,8 @@ def _field(page: Page, markup: str) -> str:
     """The text, with the pictures that were drawn for it."""
     files = [_file(picture.name, picture.svg) for picture in page.pictures.values()]
     page.pictures.clear()
+    for ours, theirs in _BRACKETS:
+        markup = markup.replace(ours, theirs)
     # Nothing can end the section early, since HTML escapes every > that is text.
     return f"<text><![CDATA[{markup}]]></text>{''.join(files)}"
 

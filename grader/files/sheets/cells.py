@@ -21,7 +21,8 @@ _DATE = re.compile(
 )
 # The numbers behind the dates from 2020 to 2050, which show when such a cell is formatted as text again.
 _DATE_SERIALS = range(43831, 55153)
-_SHORTENED = re.compile(r"\d(?:[.,]\d+)?E\+\d\d")
+# A spreadsheet shows eleven digits in full.
+_SHORTENED = re.compile(r"\d(?:[.,]\d{1,5})?E\+(?:1[1-9]|[2-9]\d)")
 _RETYPE = "Format the cell as text and type it again."
 
 

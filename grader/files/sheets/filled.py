@@ -114,6 +114,8 @@ def _table(content: bytes) -> tuple[Header, list[tables.Row]]:
     _name, header, rows = found[0]
     if header.repeated:
         raise Refusal(f"Row {header.row.number} has two columns for {header.repeated[0]}.", "file")
+    if not rows:
+        raise Refusal("The sheet has no rows below its headings.", "file")
     if len(rows) > MAX_SHEET_ROWS:
         raise Refusal(f"An answer sheet holds up to {MAX_SHEET_ROWS:,} rows. Split it up.", "file")
     return header, rows

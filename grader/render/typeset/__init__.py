@@ -18,6 +18,9 @@ from grader.render import mathml, notation, pictures
 MAX_PRINTED_ROWS = 64
 MAX_PRINTED_COLUMNS = 24
 
+_TIGHT_STOP = re.compile(r"(?:^|(?<=[0-9]))।")
+_UNBROKEN = re.compile(r"[!-~]{30}(?=[!-~]{5})")
+
 Json = dict[str, Any]
 # Plain words, the place of a formula among the document's, or {"code": words}.
 Words = list[str | int | Json]
@@ -46,9 +49,9 @@ class Content:
 
     def words(self, text: Text | str) -> Words:
         if isinstance(text, str):
-            return [text]
+            return [spaced(text)]
         return [
-            self.formula(words) if style == "math" else {"code": words} if style == "code" else _spaced(words)
+            self.formula(words) if style == "math" else {"code": words} if style == "code" else spaced(words)
             for style, words in text.spans(self.language)
         ]
 
@@ -124,9 +127,11 @@ class Content:
         return self._places[name]
 
 
-def _spaced(words: str) -> str:
-    """Close up to a digit or a formula, Bengali's full stop would be read as the digit 1."""
-    return re.sub(r"(?:^|(?<=[0-9]))।", "\u202f।", words) if "।" in words else words
+def spaced(words: str) -> str:
+    # Close up to a digit or a formula, Bengali's full stop would be read as the digit 1.
+    words = _TIGHT_STOP.sub("\u202f।", words)
+    # A word such as a long address would otherwise run off the page.
+    return _UNBROKEN.sub("\\g<0>\u200b", words)
 
 
 def printed(value: Any, decimals: int | None) -> list[list[str]]:

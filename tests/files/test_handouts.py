@@ -1,0 +1,88 @@
+import csv
+import io
+import json
+import zipfile
+
+import pytest
+
+from grader.files import handouts
+from tests.coursework import SUM, TRACE, Classroom, trace
+from tests.files.exports.platforms import canvas_quiz, moodle_bank
+from tests.takeaway import type_into
+
+
+@pytest.fixture
+def room(make):
+    return Classroom(make)
+
+
+def unpacked(reply):
+    archive = zipfile.ZipFile(io.BytesIO(reply.data))
+    return {name: archive.read(name) for name in archive.namelist()}
+
+
+def test_papers_are_downloaded_and_their_sheet_alone_brings_the_marks_back(room, make):
+    students = [make.student(room.course) for _ in range(3)]
+    address, api = f"/api/v1/problem-sets/{room.set(TRACE, SUM).id}", make.api(room.teacher)
+    files = unpacked(api.get(f"{address}/papers.zip"))
+    lines = [json.loads(line) for line in files["quiz-versions.jsonl"].splitlines()]
+    slip = trace(lines[0]["given"], forget_first_bias=True).values()
+    first = dict(zip(("Q1a", "Q1b", "Q1c", "Q1d"), slip, strict=True))
+
+    def upload(rows):
+        sheet = type_into(io.BytesIO(files["quiz-answers.xlsx"]), io.BytesIO(), rows).getvalue()
+        return api.post(f"{address}/answer-sheet", data={"file": (io.BytesIO(sheet), "filled.xlsx")}).json
+
+    def points():
+        gradebook = api.get(f"/api/v1/courses/{room.course.id}/gradebook.csv").text.splitlines()
+        return sorted(row["Quiz"] for row in csv.DictReader(gradebook))
+
+    stranger = {"student_id": "nobody", "version": lines[0]["version"], "Q2a": "32"}
+    outcome = upload({2: first, 3: {"Q2a": "thirty"}, 5: stranger})
+
+    assert sorted(files) == ["quiz-answers.xlsx", "quiz-keys.pdf", "quiz-versions.jsonl", "quiz.pdf"]
+    assert {line["student_id"] for line in lines} == {student.student_id for student in students}
+    assert (outcome["recorded"], len(outcome["skipped"]), points()) == (1, 1, ["", "", "6"])
+    assert [problem[:15] for problem in outcome["problems"]] == ["Row 3, column H", "Row 5, column s"]
+    assert upload({2: first, 3: {"Q2a": "32"}})["problems"] == [] and points() == ["", "2", "6"]
+
+
+def test_a_set_keeps_its_own_variants_from_one_download_to_the_next(room):
+    one, other = room.set(), room.set()
+
+    first, again, another = (
+        handouts.download(room.db, each, "moodle", 2).content for each in (one, one, other)
+    )
+
+    assert first == again != another and [
+        len(found) for found in moodle_bank(io.BytesIO(first)).values()
+    ] == [2]
+
+
+def test_a_canvas_quiz_is_downloaded_and_its_losses_are_listed(room, make):
+    address, api = (
+        f"/api/v1/problem-sets/{room.set(TRACE, {'template': 'xor-weights'}).id}",
+        make.api(room.teacher),
+    )
+
+    _, groups = canvas_quiz(io.BytesIO(api.get(f"{address}/qti.zip").data))
+
+    assert [len(group.items) for group in groups] == [20]
+    assert "the question is left out" in api.get(f"{address}/export-limitations").json["qti"][1]
+
+
+@pytest.mark.parametrize(
+    ("request_", "words"),
+    [
+        ("papers.zip", "no students yet"),
+        ("papers.zip?count=1001", "1 to 1,000"),
+        ("moodle.xml?language=xx", "language must be"),
+        ("moodle.xml", "can mark none"),
+    ],
+)
+def test_a_download_that_cannot_be_made_is_refused_with_the_cause(room, make, request_, words):
+    problem_set = room.set({"template": "xor-weights"})
+
+    reply = make.api(room.teacher).get(f"/api/v1/problem-sets/{problem_set.id}/{request_}")
+
+    assert reply.status_code == 422 and words in reply.json["message"]
