@@ -38,25 +38,29 @@ def check(
         return [_crash(0, error)]
     findings: dict[str, Finding] = {}
     givens = []
+    pinned_down = params.keys() - {"difficulty"}
+    # A mistake that the settings hide is left out. One that the template itself hides is its fault.
+    hidden = {(flaw.part, flaw.what) for flaw in configured.unavoidable} if pinned_down else set()
     for seed in seeds:
         try:
             variant = configured.draw(seed)
             givens.append(json.dumps(variant.given, sort_keys=True))
             show(variant)
-            found = [Finding(seed, *problem) for problem in _problems(configured, variant, seed)]
+            found = [Finding(seed, *problem) for problem in _problems(configured, variant, seed, hidden)]
         except Exception as error:
             found = [_crash(seed, error)]
         for finding in found:
             findings.setdefault(finding.problem, finding)
     by_default = all(configured.settings[name] == field.default for name, field in template.settings.items())
-    pinned_down = params.keys() - {"difficulty"}
     if not pinned_down and _too_few(givens, ENOUGH_BY_DEFAULT if by_default else ENOUGH_OTHERWISE):
         detail = f"{len(set(givens))} different ones in {len(givens)} draws"
         findings["few"] = Finding(None, "too few distinct variants", detail)
     return list(findings.values())
 
 
-def _problems(configured: Configured, drawn: Variant, seed: int) -> Iterator[tuple[str, str]]:
+def _problems(
+    configured: Configured, drawn: Variant, seed: int, hidden: set[tuple[str, str]]
+) -> Iterator[tuple[str, str]]:
     record = json.loads(json.dumps(drawn.record()))
     if configured.draw(seed).record() != record:
         yield "the same seed gives another variant", "take every random number from draw"
@@ -67,7 +71,7 @@ def _problems(configured: Configured, drawn: Variant, seed: int) -> Iterator[tup
             yield f"the key of {part} fails its own marking", f"it is {mark.verdict}"
     with np.errstate(all="ignore"):
         yield from _honest_work(variant)
-        yield from _mistakes(variant, seed)
+        yield from _mistakes(variant, seed, hidden)
 
 
 def _honest_work(variant: Variant) -> Iterator[tuple[str, str]]:
@@ -79,10 +83,10 @@ def _honest_work(variant: Variant) -> Iterator[tuple[str, str]]:
                 yield f"honest rounding loses marks at {part}", detail
 
 
-def _mistakes(variant: Variant, seed: int) -> Iterator[tuple[str, str]]:
+def _mistakes(variant: Variant, seed: int, hidden: set[tuple[str, str]]) -> Iterator[tuple[str, str]]:
     for n, (step, mistake) in enumerate(possible_slips(variant)):
         answers = work_through(variant, HABITS[(seed + n) % 2], (step, mistake))
-        if answers is None:
+        if answers is None or (step.name, mistake.id) in hidden:
             continue
         marks = variant.grade(answers).parts
         made = marks.pop(step.name)

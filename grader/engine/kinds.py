@@ -21,6 +21,15 @@ class Entries(NamedTuple):
     # For an answer, the decimal places typed in each entry.
     places: Sequence[int | None] = ()
 
+    def is_near(self, other: Entries, gaps: list[float] | None) -> bool:
+        """Whether each entry is within its gap of the other's. With no gaps, they must be equal."""
+        if gaps is None or self.shape != other.shape:
+            return self == other
+        for a, b, gap in zip(self.values, other.values, gaps, strict=False):  # noqa: SIM110 (twice as fast)
+            if abs(a - b) > gap:
+                return False
+        return True
+
     def to_json(self) -> Any:
         if len(self.shape) == 2:
             width = self.shape[1]

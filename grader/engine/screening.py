@@ -6,9 +6,7 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from grader.engine.kinds import AnyThatWorks, Entries
-from grader.engine.slips import carried_slips
-from grader.engine.steps import Step, bare, call
+from grader.engine.steps import Step, bare
 
 if TYPE_CHECKING:
     from grader.engine.variant import Variant
@@ -36,7 +34,7 @@ def flaws(variant: Variant) -> Iterator[Flaw]:
     for step in variant.steps:
         if step.usable and not step.usable(bare(variant.value(step))):
             yield Flaw(step.name, "unusable")
-        if step in variant.asked and not isinstance(step.kind, AnyThatWorks):
+        if step in variant.asked:
             yield from _flaws_of_part(variant, step)
 
 
@@ -52,33 +50,16 @@ def _flaws_of_part(variant: Variant, step: Step) -> Iterator[Flaw]:
         # Two students' honest roundings must not meet, and a mistake may round more than the key does.
         gaps = [2 * tolerance + 3 * variant.unit for tolerance in key.tolerance]
 
-    arguments = step.arguments(variant.value)
-    outcomes = [(mistake.id, step, call(mistake.compute, arguments)) for mistake in step.mistakes]
-    if len(variant.asked) < len(variant.steps):
-        carried = carried_slips(step, variant.value, variant.unit, variant.asked)
-        outcomes += [(slip.mistake.id, slip.made_at, bare(slip.value)) for slip in carried]
-
     seen = [("key", step, key.entries)]
-    for name, made_at, value in outcomes:
-        if value is None:
-            continue
-        entries = step.kind.entries(value)
+    for mistake, made_at, entries in variant.outcomes(step):
+        name = mistake.id
         # Made-up zeros must not pass for a real slip.
         if gaps and max(map(abs, entries.values)) <= gaps[0]:
             yield Flaw(step.name, name, "zeros")
         for other, other_made_at, other_entries in seen:
-            if other == name or not _alike(entries, other_entries, gaps):
+            if other == name or not entries.is_near(other_entries, gaps):
                 continue
             # Skipping an activation and then using z for a is one error, told at two steps.
             if other == "key" or made_at is other_made_at or entries != other_entries:
                 yield Flaw(step.name, name, other)
         seen.append((name, made_at, entries))
-
-
-def _alike(one: Entries, other: Entries, gaps: list[float] | None) -> bool:
-    if gaps is None or one.shape != other.shape:
-        return one == other
-    for a, b, gap in zip(one.values, other.values, gaps, strict=False):  # noqa: SIM110 (twice as fast)
-        if abs(a - b) > gap:
-            return False
-    return True

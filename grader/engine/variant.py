@@ -15,8 +15,8 @@ from grader.engine.fields import misfit, unknown
 from grader.engine.kinds import AnyThatWorks, Choice, Entries
 from grader.engine.marks import Mark, Preview, Result
 from grader.engine.reading import is_blank
-from grader.engine.slips import carried_slips, own_slips
-from grader.engine.steps import Expected, Mistake, Step
+from grader.engine.slips import carried_slips
+from grader.engine.steps import Expected, Mistake, Step, bare, call
 from grader.errors import Unreadable
 from grader.language import SOURCE_LANGUAGE, Text
 
@@ -148,19 +148,25 @@ class Variant:
     def mistaken(self, part: str) -> list[tuple[Mistake, Any]]:
         """Each mistake that first shows in this part, with the answer that it gives, as JSON."""
         step = self._step(part)
+        key = self.expected(step)
+        found, seen = [], [key.entries]
+        for mistake, _made_at, entries in self.outcomes(step):
+            if not any(entries.is_near(other, key.tolerance) for other in seen):
+                seen.append(entries)
+                found.append((mistake, _without_negative_zero(entries).to_json()))
+        return found
+
+    def outcomes(self, step: Step) -> list[tuple[Mistake, Step, Entries]]:
+        """Each mistake in a part or in the unasked steps before it, where it is made, and what it gives."""
         if isinstance(step.kind, AnyThatWorks):
             return []
-        slips = [
-            *own_slips(step, self.value, self.unit),
-            *carried_slips(step, self.value, self.unit, self.asked),
+        arguments = step.arguments(self.value)
+        slips = [(mistake, step, call(mistake.compute, arguments)) for mistake in step.mistakes]
+        if len(self.asked) < len(self.steps):
+            slips += carried_slips(step, self.value, self.unit, self.asked)
+        return [
+            (m, made_at, step.kind.entries(bare(value))) for m, made_at, value in slips if value is not None
         ]
-        found, seen = [], [self.expected(step)]
-        for slip in slips:
-            outcome = Expected(step, slip.value)
-            if not any(all(other.hits(outcome.entries)) for other in seen):
-                seen.append(outcome)
-                found.append((slip.mistake, _without_negative_zero(outcome.entries).to_json()))
-        return found
 
     def read(self, answers: Mapping[str, object]) -> dict[str, Preview]:
         read, others = self._read(answers)
