@@ -30,7 +30,7 @@ def writing(paths: Sequence[Path | None], force: bool) -> Iterator[list[IO[bytes
     with ExitStack() as stack:
         files, drafts = [], {}
         for path in paths:
-            with _reported(path):
+            with reported(path):
                 if path is None:
                     files.append(sys.stdout.buffer)
                 elif path.is_char_device() or path.is_fifo():
@@ -38,7 +38,7 @@ def writing(paths: Sequence[Path | None], force: bool) -> Iterator[list[IO[bytes
                 else:
                     drafts[path] = stack.enter_context(_draft(path, force))
                     files.append(drafts[path])
-        with _reported(paths[0]):
+        with reported(paths[0]):
             yield files
             for file in files:
                 file.flush()
@@ -72,7 +72,8 @@ def _publish(drafts: dict[Path, IO[bytes]]) -> None:
 
 
 @contextmanager
-def _reported(path: Path | None) -> Iterator[None]:
+def reported(path: Path | None) -> Iterator[None]:
+    """Turns the system's errors about an output into refusals."""
     try:
         yield
     except BrokenPipeError:

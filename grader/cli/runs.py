@@ -6,6 +6,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+import orjson
+
 from grader import bank
 from grader.engine import Template, Variant
 from grader.errors import Refusal
@@ -65,15 +67,14 @@ def _pinned(template: Template, path: Path, settings: dict[str, str]) -> Variant
     for setting in settings:
         if setting not in PINNED_SETTINGS:
             raise Refusal(f"--given fixes the numbers, so --set takes only decimals and ask, not {setting}.")
+    content = read(path)
     try:
-        found = json.loads(read(path))
-    except json.JSONDecodeError as error:
+        found = orjson.loads(content.decode(json.detect_encoding(content)))
+    except orjson.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
         raise Refusal(f"{path} must hold one JSON object: {error.msg} at {where}.") from None
     except UnicodeDecodeError:
         raise Refusal(f"{path} is not UTF-8 text; save it as UTF-8.") from None
-    except (RecursionError, ValueError):
-        raise Refusal(f"{path} holds JSON that is nested too deeply, or a number that is too long.") from None
     line = found if isinstance(found, dict) and "given" in found else {"given": found}
     if line.get("template", template.id) != template.id:
         raise Refusal(f"{path} holds a variant of {line['template']}, not of {template.id}.")

@@ -77,6 +77,8 @@ def test_no_file_is_overwritten_without_force(tmp_path, existing):
         ("forward-pass --given input.toml", "[1]", "given of forward-pass"),
         ("forward-pass --given input.toml", '{"template": "shapes", "given": {}}', "a variant of shapes"),
         ("forward-pass --given input.toml --set sizes=2-1", "{}", "not sizes"),
+        ("written-number --given input.toml", r'{"text": "\ud800", "answer": 1}', "one JSON object"),
+        (f"forward-pass --output {'a' * 300}.pdf", "", "Cannot write"),
         ("forward-pass --given .", "", "Cannot read"),
         ("forward-pass --roster input.toml", "", "empty"),
         ("forward-pass --roster input.toml --count 2", "", "leave out --count"),

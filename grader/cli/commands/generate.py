@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from grader.cli.options import language_option, settings_option
-from grader.cli.output import FILE, output_options, writing
+from grader.cli.output import FILE, output_options, reported, writing
 from grader.errors import Refusal
 
 SUFFIXES = {"text": ".txt", "jsonl": ".jsonl", "pdf": ".pdf", "moodle": ".xml", "qti": ".zip"}
@@ -23,6 +23,11 @@ Examples:
 With exam.pdf come exam-keys.pdf, exam-answers.xlsx to fill in for `grader grade`, and exam-versions.jsonl.
 In place of SET.toml you may name a ready set: homework, exam, interview-corner or interview-corner-fresh.
 """
+
+
+def _printable(_context: click.Context, _option: click.Parameter, text: str) -> str:
+    """An argument may hold bytes that are no text at all."""
+    return text.encode(errors="replace").decode()
 
 
 @click.command(epilog=EXAMPLES)
@@ -40,7 +45,13 @@ In place of SET.toml you may name a ready set: homework, exam, interview-corner 
     help="[default: text, or what the ending of --output says]",
 )
 @click.option("--solutions", is_flag=True, help="Add worked solutions to text, or to the keys of a PDF.")
-@click.option("--course", default="", metavar="TEXT", help="The course's name, for the top of a PDF.")
+@click.option(
+    "--course",
+    default="",
+    callback=_printable,
+    metavar="TEXT",
+    help="The course's name, for the top of a PDF.",
+)
 @click.option("--paper-size", type=click.Choice(["a4", "letter"], case_sensitive=False), default="a4")
 @click.option("--one-sided", is_flag=True, help="Do not pad each paper of a PDF to an even number of pages.")
 @output_options
@@ -111,9 +122,8 @@ def _paths(name: str, format_: str, output: Path | None) -> list[Path | None]:
         output = Path(Path(name).stem + SUFFIXES[format_])
     if format_ != "pdf":
         return [None if output == Path("-") else output]
-    if output is None or output == Path("-") or (output.exists() and not output.is_file()):
-        raise Refusal(
-            "Papers come with files beside them, so give --output the name of a file, such as exam.pdf."
-        )
+    with reported(output):
+        if output is None or output == Path("-") or (output.exists() and not output.is_file()):
+            raise Refusal("Papers come with files beside them, so give --output the name of a file.")
     stem = output.stem if output.suffix.lower() == ".pdf" else output.name
     return [output, *(output.with_name(stem + ending) for ending in BESIDE)]

@@ -11,7 +11,7 @@ from typing import IO, Any, BinaryIO
 import click
 
 from grader.cli.options import language_option
-from grader.cli.output import FILE, output_options, writing
+from grader.cli.output import FILE, output_options, reported, writing
 from grader.errors import Refusal
 
 LONGEST_LINE = 16 * 2**20
@@ -51,8 +51,9 @@ def grade(
     If any line or row cannot be marked, the others still are, and the exit status is 1.
     """
     path = Path(str(getattr(source, "name", "-")))
-    if output and output.exists() and path.is_file() and output.samefile(path):
-        raise Refusal(f"The marks would overwrite the answers in {path}. Choose another --output.")
+    with reported(output):
+        if output and output.exists() and path.is_file() and output.samefile(path):
+            raise Refusal(f"The marks would overwrite the answers in {path}. Choose another --output.")
     is_sheet = path.suffix.lower() in SHEETS or bool(versions)
     if not is_sheet and format_ not in (None, "jsonl"):
         raise Refusal(f"--format {format_} is for an answer sheet, whose name ends in .xlsx or .csv.")
