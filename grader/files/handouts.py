@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import io
 import itertools
 import multiprocessing
 import re
-import zipfile
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime
@@ -17,8 +15,9 @@ from sqlalchemy.orm import Session
 from grader.engine import derived_seed
 from grader.errors import Refusal
 from grader.files import exports
+from grader.files.bundles import bundle
 from grader.files.exports.groups import PICKED_APART, noted
-from grader.files.papers import BESIDE, Printing, Run, Student
+from grader.files.papers import Printing, Student
 from grader.files.sheets.filled import Script, read_sheet
 from grader.files.sheets.versions import Versions
 from grader.language import SOURCE_LANGUAGE, languages
@@ -89,7 +88,7 @@ def download(
     stem = "-".join(re.findall(r"[a-z0-9]+", plan.title.lower()))[:60] or "problem-set"
     # In a process of its own, this neither holds up students' requests nor leaves the server larger.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        content = pool.submit(_made, format_, plan, seed, students, printing, stem).result()
+        content = pool.submit(bundle, format_, plan, seed, students, printing, stem).result()
     ending, media_type = _FILES[format_]
     return Download(stem + ending, media_type, content)
 
@@ -161,23 +160,3 @@ def _check_size(plan: SetPlan, format_: str, count: int) -> None:
             "For more, download it as SET.toml and give that to `grader generate`.",
             "count",
         )
-
-
-def _made(
-    format_: str, plan: SetPlan, seed: int, students: int | Sequence[Student], printing: Printing, stem: str
-) -> bytes:
-    run, content = Run.of_set(plan, seed, students), io.BytesIO()
-    if format_ != "pdf":
-        exports.export(format_, run, content, printing.language)
-        return content.getvalue()
-
-    from grader.files.printing import print_run
-
-    files = {stem + ending: io.BytesIO() for ending in (".pdf", *BESIDE)}
-    notes = print_run(run, printing, list(files.values()))
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, file in files.items():
-            archive.writestr(name, file.getvalue())
-        if notes:
-            archive.writestr("read-before-printing.txt", "\n".join(notes))
-    return content.getvalue()

@@ -1,0 +1,31 @@
+"""A download's bytes. This runs in a process of its own, which need not load the database's libraries."""
+
+from __future__ import annotations
+
+import io
+import zipfile
+from collections.abc import Sequence
+
+from grader.files import exports
+from grader.files.papers import BESIDE, Printing, Run, Student
+from grader.sets import SetPlan
+
+
+def bundle(
+    format_: str, plan: SetPlan, seed: int, students: int | Sequence[Student], printing: Printing, stem: str
+) -> bytes:
+    run, content = Run.of_set(plan, seed, students), io.BytesIO()
+    if format_ != "pdf":
+        exports.export(format_, run, content, printing.language)
+        return content.getvalue()
+
+    from grader.files.printing import print_run
+
+    files = {stem + ending: io.BytesIO() for ending in (".pdf", *BESIDE)}
+    notes = print_run(run, printing, list(files.values()))
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, file in files.items():
+            archive.writestr(name, file.getvalue())
+        if notes:
+            archive.writestr("read-before-printing.txt", "\n".join(notes))
+    return content.getvalue()
