@@ -22,15 +22,17 @@ def show(set_id: int) -> ResponseReturnValue:
     problem_set = set_for(set_id)
     found = gradebook.set_results(g.db, problem_set, g.now, search_words(), page_number())
     course_id = problem_set.course_id
+    so_far = progress.of_sets(g.db, course_id)[set_id]
+    # Flags take reading every answer: too much for each search, or each reload while an exam is being sat.
+    hurried = request.args or (problem_set.time_limit_minutes and so_far.working)
     return page(
         "results",
         problem_set=problem_set,
         found=found,
         search=search_words(),
         class_size=progress.sizes(g.db, [course_id])[course_id].students,
-        so_far=progress.of_sets(g.db, course_id)[set_id],
-        # Finding them means reading every answer, which is not worth doing again for each page or search.
-        flags=[] if request.args else flags.of_set(g.db, problem_set),
+        so_far=so_far,
+        flags=[] if hurried else flags.of_set(g.db, problem_set),
     )
 
 
