@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session, contains_eager
@@ -149,14 +149,27 @@ def extend(
 
 def _check_usable(standing: Standing, now: datetime, more_attempts: bool, more_time: bool) -> None:
     """An instructor must not believe that a student can go on when they cannot."""
-    closes_at = rules.window(standing.problem_set, standing).closes_at
-    if more_attempts and rules.has_passed(closes_at, now):
+    problem_set = standing.problem_set
+    closed = rules.has_passed(rules.window(problem_set, standing).closes_at, now)
+    unused_attempt = len(standing.attempts) <= standing.extra_attempts
+    # Time given after the fact can still excuse late work.
+    was_late = standing.submitted_at and problem_set.due_at and standing.submitted_at > problem_set.due_at
+    more_time = more_time and not was_late
+    if closed and (more_attempts or more_time):
         raise Refusal("The set has closed. Give the time until which this student may work.", "until")
-    if more_time and len(standing.attempts) > standing.extra_attempts:
-        latest = standing.attempts[-1]
-        if latest.finished_at and not rules.may_reopen(latest):
-            raise Conflict(
-                "This student has handed in or could see their marks, so more time would change nothing. "
-                "Give them another attempt.",
-                "extra_attempts",
-            )
+    if not more_time or unused_attempt:
+        return
+    latest = standing.attempts[-1]
+    if latest.finished_at and not rules.may_reopen(latest):
+        raise Conflict(
+            "This student has handed in or could see their marks, so more time would change nothing. "
+            "Give them another attempt.",
+            "extra_attempts",
+        )
+    if (deadline := rules.deadline(latest)) and deadline <= now:
+        needed = standing.extra_minutes + (now - deadline) // timedelta(minutes=1)
+        raise Refusal(
+            f"Extra time counts from the student's start, and {needed:,} minutes of it have already gone by. "
+            "Give more than that, or another attempt.",
+            "extra_minutes",
+        )

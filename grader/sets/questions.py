@@ -132,7 +132,9 @@ class Source(Strict):
 class QuestionPlan(Source):
     """A question, or a `pool` from which each student gets `pick`."""
 
-    id: Whole | None = Field(None, description="Given by the server. Send it back when editing a set.")
+    id: Whole | None = Field(
+        None, ge=1, lt=2**31, description="Given by the server. Send it back when editing a set."
+    )
     points: Number = Field(1, ge=0.01, le=MAX_POINTS, description="For a pool, of each question picked.")
     pool: list[Source] | None = Field(None, min_length=1, max_length=MAX_POOL)
     pick: Whole = Field(1, ge=1)

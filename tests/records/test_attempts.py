@@ -171,10 +171,19 @@ def test_extra_time_that_could_not_be_used_is_refused(room, clock, ending):
         room.extend(attempt, extra_minutes=600)
 
 
+def test_extra_time_that_has_already_gone_by_is_refused(room, clock):
+    attempt = room.start(room.exam())
+    clock.advance(minutes=100)
+
+    with pytest.raises(Refusal, match="40 minutes of it have already gone by"):
+        room.extend(attempt, extra_minutes=30)
+
+
 def test_an_extension_lifts_a_late_penalty(room, clock):
     attempt = room.start(room.set(SUM, due=clock.now + HOUR, late_penalty_percent=50))
     clock.advance(hours=2)
     room.submit(attempt, {"answer": "32"})
+    room.hand_in(attempt)
 
     room.extend(attempt, until=clock.now + HOUR)
 

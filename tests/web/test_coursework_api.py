@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from werkzeug.serving import make_server
 
+from grader import bank
 from grader.files import tables
 from tests.coursework import CHOICE, NONSENSE, REASON, SUM, TRACE, Classroom, reason, trace
 
@@ -199,3 +200,15 @@ def test_the_gradebook_downloads_in_each_layout_with_expired_drafts_counted(room
     assert last_row("?layout=canvas")["Student"] == "রিনা"
     assert last_row("?layout=moodle")["Email address"] == "r@example.edu"
     assert tables.read_rows(api.get(f"{path}.xlsx").data)[1].cells[:2] == ["00042", "রিনা"]
+
+
+def test_every_template_can_be_dealt_answered_stored_and_solved(room, api):
+    attempt = room.start(room.set(*({"template": id_} for id_ in bank.templates()), tries=1))
+    path = f"{API}/attempts/{attempt.id}"
+
+    for question in api.get(f"{path}/review").json["questions"]:
+        submit(api, attempt, question["solution"]["answers"], number=question["number"])
+
+    shown = api.get(path).json
+    assert shown["points"] == shown["max_points"] == len(bank.templates())
+    assert all(question["solution"]["text"] for question in shown["questions"])
