@@ -102,7 +102,7 @@ def test_a_wrong_choice_is_shown_marked_and_an_old_tab_cannot_answer_the_new_var
     marked = seat.send(reason(room.given(seat.attempt), right=False)).text
     refused = seat.post(old_tab)
 
-    assert "Not right" in marked
+    assert "Incorrect" in marked
     assert "new version of this question" in marked
     assert (refused.status_code, "Tries left: 2" in refused.text) == (409, True)
 
