@@ -39,7 +39,7 @@ _POSTGRESQL_DEFAULTS: dict[str, Any] = {
     "keepalives_interval": "5",
     "tcp_user_timeout": "30000",
     "options": "-c lock_timeout=30s -c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 "
-    "-c tcp_keepalives_count=3",
+    "-c tcp_keepalives_count=3 -c tcp_user_timeout=30000",
 }
 
 # What either database raises when it is down, full, or has been locked for too long.

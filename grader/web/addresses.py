@@ -27,6 +27,11 @@ class Corrected:
         self.scheme = settings.base_url.partition(":")[0] if settings.base_url else None
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        try:
+            environ.get("HTTP_HOST", "").encode("idna")
+        except UnicodeError:
+            # With such a name Flask can build no address, not even for the page that would refuse it.
+            del environ["HTTP_HOST"]
         if self.scheme:
             environ["wsgi.url_scheme"] = self.scheme
         if self.proxies:

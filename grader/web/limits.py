@@ -22,6 +22,8 @@ VISITOR_BYTES = 256 * 1024
 STUDENT_BYTES = 2 * 1024 * 1024
 UPLOAD_BYTES = 32 * 1024 * 1024
 MOST_FIELDS = 50_000
+# Decoding makes an object of each, which takes many times the memory of the request.
+MOST_ESCAPES = 1_000_000
 DEEPEST_JSON = 32
 
 PRACTICE = Limit("practice by one person", 60, timedelta(minutes=1))
@@ -80,11 +82,11 @@ def _check_request() -> None:
         if length > limit:
             whose = "Unless you are signed in, a" if limit == VISITOR_BYTES else "A"
             raise RequestEntityTooLarge(f"{whose} request may hold at most {limit // 1024:,} kB.")
-    if (
-        request.mimetype == "application/x-www-form-urlencoded"
-        and request.get_data().count(b"&") >= MOST_FIELDS
-    ):
-        raise RequestEntityTooLarge(f"A form may have at most {MOST_FIELDS:,} fields.")
+    if request.mimetype == "application/x-www-form-urlencoded":
+        if request.get_data().count(b"&") >= MOST_FIELDS:
+            raise RequestEntityTooLarge(f"A form may have at most {MOST_FIELDS:,} fields.")
+        if request.get_data().count(b"%") > MOST_ESCAPES:
+            raise RequestEntityTooLarge(f"A form may hold at most {MOST_ESCAPES:,} percent-encoded bytes.")
     if not request.is_json and any("\0" in name + value for name, value in request.form.items(multi=True)):
         raise Refusal(_NUL)
 

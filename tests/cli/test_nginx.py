@@ -13,14 +13,10 @@ import pytest
 
 from tests.cli.test_serve import eventually, serving
 from tests.conftest import missing
+from tests.lms.loopback import free_port
 
 DOCS = Path(__file__).parents[2] / "docs" / "deployment.md"
 NAME = "quiz.example.edu"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def listening(port):

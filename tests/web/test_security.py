@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 import sqlalchemy as sa
 from flask import g, url_for
-from werkzeug.test import create_environ
+from werkzeug.test import create_environ, run_wsgi_app
 
 from grader.errors import Forbidden, NotFound
 from grader.records import student_links
@@ -215,3 +215,21 @@ def test_practice_is_limited_for_each_visitor_and_not_for_their_neighbour(app):
             limits.count_practice()
         g.embedded_visitor = "neighbour"
         limits.count_practice()
+
+
+@pytest.mark.parametrize("host", ["a..b", "x" * 64])
+def test_an_impossible_host_name_is_no_fault_of_ours(app, host):
+    environ = create_environ("/sign-in") | {"HTTP_HOST": host}
+
+    assert run_wsgi_app(app, environ, buffered=True)[1] == "200 OK"
+
+
+@pytest.mark.parametrize(
+    "body", [b"a=1&" * limits.MOST_FIELDS, b"a=" + b"%41" * (limits.MOST_ESCAPES + 1)], ids=range(2)
+)
+def test_a_form_that_would_swell_in_memory_is_refused(make, body):
+    reply = make.client(make.person()).post(
+        "/account", data=body, content_type="application/x-www-form-urlencoded"
+    )
+
+    assert reply.status_code == 413
