@@ -128,8 +128,9 @@ def _kept(records: Iterable[list[str]], budget: _Budget) -> list[Row]:
 def _records(data: bytes) -> Iterator[list[str]]:
     if len(data) > MAX_UNPACKED_BYTES:
         raise _too_large()
+    encoding = json.detect_encoding(data)
     try:
-        text = data.decode(json.detect_encoding(data))
+        text = data.decode(encoding)
     except UnicodeDecodeError:
         raise Refusal(f"The file is neither UTF-8 text nor an .xlsx workbook. {_SAVE_AS}") from None
     if "\0" in text:
@@ -142,9 +143,10 @@ def _records(data: bytes) -> Iterator[list[str]]:
     if text.count(separator) > MAX_CELLS:
         raise _too_many_cells()
     number = 1
+    # A StringIO of the text would take four bytes for each character.
+    lines = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
     try:
         # Were it not strict, a stray quotation mark would swallow the rows after it.
-        lines = io.StringIO(text, newline="")
         for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
             yield [_unmarked(cell) if cell[:1] in "'=" else cell for cell in record]
             number += 1

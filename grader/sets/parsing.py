@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -17,6 +18,10 @@ from grader.sets.questions import QuestionPlan, Source
 
 Model = TypeVar("Model", bound=Strict)
 Place = Sequence[str | int]
+
+# Of the processor's time, so that a busy server refuses no more than an idle one. Drawing for a student
+# takes under a tenth as long as checking does.
+MAX_CHECK_SECONDS = 10
 
 _ITEMS = {"questions": "question", "pool": "pool entry", "choices": "choice"}
 
@@ -37,7 +42,12 @@ def check(plan: SetPlan) -> None:
     """Refuse now whatever would otherwise fail when a student starts."""
     with _located(()):
         plan.check()
+    deadline = time.thread_time() + MAX_CHECK_SECONDS
     for position, question in enumerate(plan.questions):
+        if time.thread_time() > deadline:
+            raise _refusal(
+                ("questions",), "these take too long to draw. Use smaller networks, or split the set."
+            )
         _check_question(question, ("questions", position))
 
 

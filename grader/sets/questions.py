@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
+import numpy as np
 from pydantic import BeforeValidator, Field
 
 from grader import bank
 from grader.engine import Configured, Draw, Variant, derived_seed
+from grader.engine.screening import USELESS_TOLERANCE
 from grader.errors import Refusal
 from grader.language import Text, verbatim
 from grader.sets.fields import Number, Strict, Whole, Words
@@ -19,6 +22,8 @@ MAX_POINTS = 1000
 MAX_POOL = 50
 MAX_CHOICES = 26
 MAX_TEXT = 4000
+# Numbers asked for by one question. A stored answer has room for little more.
+MAX_BOXES = 10_000
 TITLE_LENGTH = 60
 # Draws to look at when judging whether settings give students different questions.
 SAMPLES = 12
@@ -77,8 +82,10 @@ class Source(Strict):
 
     def check(self) -> None:
         self._check_form()
-        if self.pinned() is None:
+        if (variant := self.pinned()) is None:
             _varies(self._configured())
+        elif self.given is not None:
+            _check_answerable(variant)
 
     def pinned(self) -> Variant | None:
         """The one variant of a question that is not drawn."""
@@ -171,6 +178,24 @@ def _under(key: str, fields: Container[str | None] = ()) -> Iterator[None]:
         yield
     except Refusal as refusal:
         raise Refusal(refusal.message, f"{key}.{refusal.field}" if refusal.field in fields else key) from None
+
+
+def _check_answerable(variant: Variant) -> None:
+    """Drawn variants are screened. A pinned one may be any network at all."""
+    if (boxes := sum(math.prod(part.shape) for part in variant.parts)) > MAX_BOXES:
+        raise Refusal(
+            f"asks for {boxes:,} numbers; the most is {MAX_BOXES:,}. Use ask to choose parts.", "given"
+        )
+    key = variant.key
+    for part in variant.parts:
+        if part.kind == "numbers":
+            scale = max(1, np.abs(key[part.name]).max())
+            if variant.tolerance(part.name).max() > USELESS_TOLERANCE * scale:
+                raise Refusal(
+                    f"rounding can move {part.name} so far that a guess would earn its marks. "
+                    "Ask for more decimals, or use a smaller network.",
+                    "given",
+                )
 
 
 @lru_cache(maxsize=512)
