@@ -1,6 +1,9 @@
 """Sitting an exam on a phone with a poor connection."""
 
+import sqlite3
+
 import pytest
+import sqlalchemy as sa
 from playwright.sync_api import expect
 
 from tests.coursework import SUM, TRACE, Classroom
@@ -34,6 +37,36 @@ def test_typed_work_outlives_a_dropped_network_and_counts_when_time_runs_out(roo
     clock.advance(minutes=91)
     page.clock.fast_forward("01:31:00")
     expect(page.get_by_role("status")).to_contain_text("your answers are recorded")
+    assert room.points(attempt) == 2
+
+
+def test_while_the_database_is_away_an_answer_is_shown_as_unsaved_and_can_be_sent_again(
+    room, engine, open_page
+):
+    def fail(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    attempt = room.start(room.exam(SUM))
+    page = open_page(attempt.student, viewport=PHONE)
+    page.goto(f"/attempts/{attempt.id}/questions/1")
+
+    sa.event.listen(engine, "before_cursor_execute", fail)
+    try:
+        page.get_by_role("textbox").fill("32")
+        expect(page.locator("#saved")).to_have_text("Not saved yet. Trying again.")
+        expect(page.get_by_role("textbox")).to_have_value("32")
+        page.get_by_role("button", name="Save and go on").click()
+        expect(page.get_by_role("alert")).to_contain_text("nothing was saved")
+        with page.expect_navigation():
+            page.get_by_role("button", name="Send it again").click()
+        page.get_by_text("What you typed", exact=True).click()
+        expect(page.get_by_text("32", exact=True)).to_be_visible()
+    finally:
+        sa.event.remove(engine, "before_cursor_execute", fail)
+    with page.expect_navigation():
+        page.get_by_role("button", name="Send it again").click()
+
+    assert [sent.answers for sent in room.view(attempt).questions[0].submissions] == [{"answer": "32"}]
     assert room.points(attempt) == 2
 
 
