@@ -6,7 +6,7 @@ These functions only read rows that are already loaded. Pages, the API and the o
 from __future__ import annotations
 
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.records.models.sets import ProblemSet
 from grader.records.models.work import Attempt, AttemptQuestion, Standing, Submission
@@ -83,6 +83,19 @@ def tries_left(question: AttemptQuestion) -> int:
 
 def can_submit(question: AttemptQuestion, now: datetime) -> bool:
     return tries_left(question) > 0 and is_open(question.attempt, now)
+
+
+def last_sent(question: AttemptQuestion) -> Submission | None:
+    """The latest submission, unless the variant has been drawn afresh since."""
+    sent = question.submissions if question.draft_saved_at else []
+    return sent[-1] if sent and sent[-1].version == question.version else None
+
+
+def latest_answers(question: AttemptQuestion) -> dict[str, Any]:
+    """The draft, or else what was last sent for this variant."""
+    if question.draft is not None:
+        return question.draft
+    return sent.answers if (sent := last_sent(question)) else {}
 
 
 def is_complete(attempt: Attempt) -> bool:

@@ -13,6 +13,7 @@ from functools import reduce
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from grader.engine.reading import is_blank
 from grader.records import answers, dealing, grades, rules, standings
 from grader.records.models.sets import ProblemSet
 from grader.records.models.work import Attempt, AttemptQuestion, Standing, Submission
@@ -107,18 +108,8 @@ def settle(
 def finish(db: Session, attempt: Attempt, at: datetime, drafts: Drafts) -> list[Submission]:
     """End an attempt, counting every readable part of what was typed and not sent."""
     attempt.finished_at, attempt.expires_at = at, None
-    return [
-        dealing.add_submission(
-            db,
-            question,
-            question.draft or {},
-            drafts.marking(question),
-            question.draft_saved_at or at,
-            source="draft",
-        )
-        for question in attempt.questions
-        if _has_unsent_work(question)
-    ]
+    unsent = filter(_has_unsent_work, attempt.questions)
+    return [submission for question in unsent for submission in _count_draft(db, question, at, drafts)]
 
 
 def finish_all(db: Session, standing: Standing, now: datetime) -> list[Submission]:
@@ -135,8 +126,27 @@ def _has_unsent_work(question: AttemptQuestion) -> bool:
     # An empty draft is more often a second tab than a wish to withdraw an answer.
     if not question.draft or answers.all_blank(question.draft) or not rules.tries_left(question):
         return False
-    sent = [(each.version, each.fingerprint) for each in question.submissions[-1:]]
-    return (question.version, answers.fingerprint(question.draft)) not in sent
+    sent = rules.last_sent(question)
+    return sent is None or sent.fingerprint != answers.fingerprint(question.draft)
+
+
+def _count_draft(db: Session, question: AttemptQuestion, at: datetime, drafts: Drafts) -> list[Submission]:
+    """Where the last answer counts, a part that was being retyped must not cost the one sent before it.
+
+    The draft is then recorded twice: as typed, for staff to see, and with those parts put back.
+    """
+    problem_set, sent = question.attempt.problem_set, rules.last_sent(question)
+    draft, marking, at = question.draft or {}, drafts.marking(question), question.draft_saved_at or at
+    counted = [dealing.add_submission(db, question, draft, marking, at, source="draft")]
+    if problem_set.marks_at_once or sent is None or marking.result is None:
+        return counted
+    lost = (part for part, mark in marking.result.parts.items() if mark.verdict in ("blank", "unreadable"))
+    if earlier := {part: sent.answers[part] for part in lost if not is_blank(sent.answers.get(part))}:
+        mended = draft | earlier
+        at = sent.submitted_at if answers.fingerprint(mended) == sent.fingerprint else at
+        marking = answers.mark_stored(question.variant, mended, problem_set.follow_through)
+        counted.append(dealing.add_submission(db, question, mended, marking, at, source="draft"))
+    return counted
 
 
 def _reopen(attempt: Attempt) -> None:
@@ -145,9 +155,9 @@ def _reopen(attempt: Attempt) -> None:
         return
     for question in attempt.questions:
         # The close showed the solution, or marked a drafted choice, so that variant is spent.
-        marked_choice = question.has_choices and any(
-            each.version == question.version for each in question.submissions
-        )
+        marked_choice = question.has_choices and rules.last_sent(question) is not None
+        if marked_choice and question.shared:
+            question.tries_used = max(question.tries_used, rules.tries_allowed(question))
         worth_a_try = question.score != 1 and question.tries_used < rules.tries_allowed(question)
         spent = (question.solution_seen or marked_choice) and not question.shared
         if spent and worth_a_try and (variant := dealing.next_variant(question)):

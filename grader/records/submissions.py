@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import NamedTuple
 
@@ -83,10 +84,26 @@ def form_key(nonce: str, answers: Answers) -> str:
     return f"{nonce[:64]}:{stored.fingerprint(answers)}"
 
 
+def with_stored_parts(question: AttemptQuestion, answers: Answers, parts: Collection[str]) -> Answers:
+    """`answers`, with these parts as they are stored. Another tab may have changed them."""
+    latest = rules.latest_answers(question) if parts else {}
+    typed = {part: answer for part, answer in answers.items() if part not in parts}
+    return typed | {part: answer for part, answer in latest.items() if part in parts}
+
+
 def save_draft(
-    db: Session, attempt: Attempt, number: int, answers: Answers, now: datetime, version: int | None = None
+    db: Session,
+    attempt: Attempt,
+    number: int,
+    answers: Answers,
+    now: datetime,
+    version: int | None = None,
+    untouched: Collection[str] = (),
 ) -> dict[str, Preview]:
-    """Keep what has been typed so far. Returns how each part reads, which says nothing of its marks."""
+    """Keep what has been typed so far. Returns how each part reads, which says nothing of its marks.
+
+    The parts in `untouched` stay as they are stored.
+    """
     question = dealing.question_of(attempt, number)
     stored.check_storable(answers)
     _check_open(question, version, now)
@@ -94,6 +111,11 @@ def save_draft(
     previews = stored.read(question.variant, answers)
     with standings.holding(db, attempt.standing):
         _check_open(question, version, now)
+        if untouched:
+            answers = with_stored_parts(question, answers, untouched)
+            # Saving it again would move its time, and could make it late.
+            if answers == rules.latest_answers(question):
+                return previews
         # A save that was overtaken on its way to the lock must not undo a later one.
         if question.draft_saved_at is None or question.draft_saved_at <= now:
             direct.update(db, question, draft=dict(answers), draft_saved_at=now)

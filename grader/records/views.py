@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -63,7 +64,6 @@ class QuestionView(_OfVariant):
     points: float
     dropped: bool
     version: int
-    # The draft, or else what was last sent for this variant.
     answers: dict[str, Any]
     draft_saved_at: datetime | None
     # None where there is no limit worth showing.
@@ -111,14 +111,20 @@ class SetView:
     max_points: float
 
 
-def student_view(db: Session, attempt: Attempt, now: datetime) -> AttemptView:
-    """For the student's own eyes: it notes which variants and solutions they have now been given."""
+def student_view(
+    db: Session, attempt: Attempt, now: datetime, opened: Container[int] | None = None
+) -> AttemptView:
+    """For the student's own eyes: it notes which variants and solutions they have now been given.
+
+    A caller that shows only some questions gives their numbers as `opened`.
+    """
     settling.catch_up(db, attempt.standing, now)
-    if _would_see_something_new(attempt, now):
+    shown = [each for each in attempt.questions if opened is None or each.number in opened]
+    if _would_see_something_new(attempt, shown, now):
         with standings.holding(db, attempt.standing):
             if rules.is_open(attempt, now):
                 dealing.deal(db, attempt, dealing.draw(dealing.undealt(attempt), attempt.seed or 0))
-            for question in attempt.questions:
+            for question in shown:
                 question.version_seen = question.version
                 question.solution_seen = question.solution_seen or rules.solution_shown(question, now)
             grades.record(db, attempt.standing, now)
@@ -158,11 +164,11 @@ def set_view(db: Session, problem_set: ProblemSet, student: Membership, now: dat
     return _set_view(db, problem_set, standings.find(db, problem_set, student), now)
 
 
-def _would_see_something_new(attempt: Attempt, now: datetime) -> bool:
+def _would_see_something_new(attempt: Attempt, shown: list[AttemptQuestion], now: datetime) -> bool:
     edited = attempt.problem_set.revision > 0
     return bool(edited and rules.is_open(attempt, now) and dealing.undealt(attempt)) or any(
         each.version_seen != each.version or (not each.solution_seen and rules.solution_shown(each, now))
-        for each in attempt.questions
+        for each in shown
     )
 
 
@@ -192,7 +198,6 @@ def _attempt_view(db: Session, attempt: Attempt, now: datetime, for_staff: bool)
 
 
 def _question_view(question: AttemptQuestion, now: datetime, for_staff: bool) -> QuestionView:
-    last_sent = [each.answers for each in question.submissions[-1:] if each.version == question.version]
     tries_allowed, can_submit = rules.tries_allowed(question), rules.can_submit(question, now)
     marks: dict[str, Any] = {}
     if for_staff or rules.marks_shown(question.attempt):
@@ -212,7 +217,7 @@ def _question_view(question: AttemptQuestion, now: datetime, for_staff: bool) ->
         points=question.set_question.points,
         dropped=question.set_question.dropped,
         version=question.version,
-        answers=next(iter(last_sent), {}) if question.draft is None else question.draft,
+        answers=rules.latest_answers(question),
         draft_saved_at=None if question.draft is None else question.draft_saved_at,
         tries_allowed=None if tries_allowed == MAX_TRIES else tries_allowed,
         tries_left=rules.tries_left(question),

@@ -86,3 +86,24 @@ def test_a_students_pages_are_accessible_and_fit_a_phone(room, make, open_page, 
         with page.expect_navigation():
             page.get_by_role(role, name=name, exact=True).click()
     check_accessibility(page)
+
+
+def test_a_slow_save_and_a_second_tab_do_not_undo_the_answer_that_was_sent(room, open_page):
+    attempt = room.start(room.exam(SUM))
+    page, forgotten = open_page(attempt.student), open_page(attempt.student)
+    for tab in (page, forgotten):
+        tab.goto(f"/attempts/{attempt.id}/questions/1")
+    held = []
+    page.route("**/questions/1", lambda route: held.append(route), times=1)
+
+    with page.expect_request("**/questions/1"):
+        page.get_by_role("textbox").fill("3")
+    page.get_by_role("textbox").fill("32")
+    page.get_by_role("button", name="Save and go on").click()
+    assert not room.view(attempt).questions[0].submissions
+    with page.expect_navigation():
+        held[0].continue_()
+    with forgotten.expect_navigation():
+        forgotten.get_by_role("button", name="Overview").click()
+
+    assert room.view(attempt).questions[0].answers == {"answer": "32"}

@@ -9,8 +9,8 @@ from grader.errors import Conflict, NotFound, Refusal
 from grader.records import attempts, flags, gradebook, problem_sets, settling, views
 from grader.records.database import open_session
 from grader.records.models.people import Membership
-from grader.records.submissions import Closed, NoTriesLeft
-from tests.coursework import NONSENSE, SUM, TRACE, Classroom
+from grader.records.submissions import Closed, NoTriesLeft, UnreadableAnswers
+from tests.coursework import CHOICE, NONSENSE, SUM, TRACE, Classroom
 
 HOUR = timedelta(hours=1)
 
@@ -325,3 +325,42 @@ def test_a_draft_that_its_template_no_longer_fits_is_flagged_and_does_not_stop_t
 
     assert room.points(attempt) == 2
     assert [(flag.kind, flag.number) for flag in flags.of_set(db, exam)] == [("fault", 1)]
+
+
+@pytest.mark.parametrize("half_typed", ["0.3, -", ""])
+def test_a_part_that_is_being_retyped_when_time_runs_out_keeps_its_last_answer(room, db, clock, half_typed):
+    exam = room.exam()
+    attempt = room.start(exam)
+    right = room.right(attempt)
+    room.submit(attempt, right | {"y_hat": "9"})
+    room.draft(attempt, right | {"z1": half_typed})
+    clock.advance(hours=2)
+
+    typed = [sent.answers["z1"] for sent in room.view(attempt).questions[0].submissions]
+
+    assert room.points(attempt) == 8
+    assert half_typed in typed
+
+
+def test_a_refused_answer_does_not_replace_the_one_before_it_nor_make_it_late(room, clock):
+    attempt = room.start(room.exam(SUM, due=clock.now + HOUR / 2, late_penalty_percent=50))
+    room.submit(attempt, {"answer": "32"})
+    clock.advance(minutes=40)
+    with pytest.raises(UnreadableAnswers):
+        room.submit(attempt, {"answer": "20+12"})
+
+    room.hand_in(attempt)
+
+    assert room.points(attempt) == 2
+
+
+def test_a_shared_choice_that_was_marked_at_the_close_gets_no_second_try_from_an_extension(room, clock):
+    attempt = room.start(room.set(CHOICE, closes=clock.now + HOUR, show_solutions="never"))
+    [part] = room.view(attempt).questions[0].variant.parts
+    room.draft(attempt, {part.name: next(iter(part.options))})
+    clock.advance(hours=2)
+    assert room.view(attempt).points == 0
+
+    room.extend(attempt, until=clock.now + HOUR)
+
+    assert not room.view(attempt).questions[0].can_submit

@@ -25,7 +25,7 @@ class Seat:
         return self.client.get(f"{self.address}/questions/{number}").text
 
     def form(self, answers, number=1):
-        hidden = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', self.page(number)))
+        hidden = dict(re.findall(r'type="hidden" name="([\w-]+)" value="([^"]*)"', self.page(number)))
         return hidden | {f"part-{name}": typed for name, typed in answers.items()}
 
     def post(self, form, action="submit", number=1):
@@ -180,3 +180,74 @@ def test_a_question_page_costs_the_same_queries_however_long_the_set(room, queri
         counts.append(len(seen))
 
     assert counts[0] == counts[1] <= 6
+
+
+@pytest.mark.parametrize("action", ["submit", "keep", "autosave"])
+def test_a_forgotten_tab_does_not_erase_what_was_typed_in_another(room, action):
+    seat = Seat(room, room.exam())
+    forgotten = seat.form({})
+    seat.send(room.right(seat.attempt), "autosave")
+
+    seat.post(forgotten, action)
+    room.hand_in(seat.attempt)
+
+    assert room.points(seat.attempt) == 8
+
+
+def test_an_old_tab_changes_only_the_parts_that_are_typed_in_it(room):
+    seat = Seat(room, room.exam())
+    right, wrong = room.right(seat.attempt), {"z2": "9", "y_hat": "9"}
+    seat.send(wrong, "autosave")
+    old_tab = seat.form(wrong)
+    seat.send(right | {"y_hat": "9"}, "autosave")
+
+    seat.post(old_tab | {"part-y_hat": right["y_hat"]}, "keep")
+
+    assert room.view(seat.attempt).questions[0].answers == right
+
+
+def test_a_part_can_be_emptied_and_can_go_back_to_what_it_was(room):
+    seat = Seat(room, room.exam(SUM))
+    form = seat.form({"answer": "7"})
+
+    form |= seat.post(form, "autosave").json["fields"]
+    seat.post(form | {"part-answer": ""}, "autosave")
+
+    assert room.view(seat.attempt).questions[0].answers == {}
+
+
+def test_homework_marks_what_stands_in_the_boxes_and_not_another_tabs_draft(room):
+    seat = Seat(room, room.set())
+    right = room.right(seat.attempt)
+    this_tab = seat.form({"z1": right["z1"]})
+    seat.send(right, "autosave")
+
+    seat.post(this_tab)
+
+    assert room.points(seat.attempt) == 2
+
+
+def test_looking_over_an_answer_after_the_due_time_does_not_make_it_late(room, clock):
+    exam = room.exam(SUM, due=clock.now + timedelta(minutes=30), late_penalty_percent=50)
+    seat = Seat(room, exam)
+    seat.send({"answer": "32"}, "autosave")
+    clock.advance(minutes=40)
+
+    seat.send({"answer": "32"}, "keep")
+    room.hand_in(seat.attempt)
+
+    assert room.points(seat.attempt) == 2
+
+
+def test_a_later_close_gives_back_each_question_whose_solution_was_not_opened(room, clock):
+    homework = room.set(SUM, SUM, TRACE, closes=clock.now + timedelta(hours=1))
+    seat = Seat(room, homework)
+    numbers = room.given(seat.attempt, 3)
+    clock.advance(hours=2)
+    seat.client.get(seat.address)
+    assert "solution-heading" in seat.page(1)
+
+    room.edit(homework, SUM, SUM, TRACE, closes=clock.now + timedelta(hours=1))
+
+    assert [question.can_submit for question in room.view(seat.attempt).questions] == [False, True, True]
+    assert room.given(seat.attempt, 3) == numbers

@@ -16,7 +16,7 @@ from grader.records.models.people import Role
 from grader.records.models.work import Attempt
 from grader.web import access
 from grader.web.failures import status_of
-from grader.web.question_form import QuestionForm, posted_answers
+from grader.web.question_form import QuestionForm, posted_answers, seen_fields, untouched_parts
 
 blueprint = Blueprint("sitting", __name__, url_prefix="/attempts/<int:attempt_id>")
 
@@ -24,7 +24,7 @@ blueprint = Blueprint("sitting", __name__, url_prefix="/attempts/<int:attempt_id
 @blueprint.get("")
 def summary(attempt_id: int) -> ResponseReturnValue:
     attempt = _own_attempt(attempt_id)
-    view = views.student_view(g.db, attempt, g.now)
+    view = views.student_view(g.db, attempt, g.now, opened=())
     unreadable = {
         question.number
         for question in view.questions
@@ -58,15 +58,20 @@ def question(attempt_id: int, number: int) -> ResponseReturnValue:
 @blueprint.post("/questions/<int:number>")
 def answer(attempt_id: int, number: int) -> ResponseReturnValue:
     attempt, action = _own_attempt(attempt_id), request.form.get("action")
-    answers = posted_answers(bank.variant(dealing.question_of(attempt, number).variant), request.form)
-    version = request.form.get("version", type=int)
+    question = dealing.question_of(attempt, number)
+    variant = bank.variant(question.variant)
+    answers, version = posted_answers(variant, request.form), request.form.get("version", type=int)
+    seen = seen_fields(variant, answers)
+    untouched = untouched_parts(seen, request.form)
     if action == "autosave":
-        submissions.save_draft(g.db, attempt, number, answers, g.now, version)
-        return _clock(attempt)
+        submissions.save_draft(g.db, attempt, number, answers, g.now, version, untouched)
+        return _clock(attempt) | {"fields": seen}
+    if action == "submit" and not attempt.problem_set.marks_at_once:
+        answers = dict(submissions.with_stored_parts(question, answers, untouched - answers.keys()))
     try:
         if action == "submit" and (answers or attempt.problem_set.marks_at_once):
             return _submit(attempt, number, answers, version)
-        submissions.save_draft(g.db, attempt, number, answers, g.now, version)
+        submissions.save_draft(g.db, attempt, number, answers, g.now, version, untouched)
         if action == "give-up":
             attempts.give_up(g.db, attempt, number, g.now)
     except Refusal as refusal:
@@ -96,7 +101,7 @@ def _page(
     attempt: Attempt, number: int, typed: dict[str, Any] | None = None, notice: Text | None = None
 ) -> str:
     dealing.question_of(attempt, number)
-    view = views.student_view(g.db, attempt, g.now)
+    view = views.student_view(g.db, attempt, g.now, opened=[number])
     current = view.questions[number - 1]
     sent = current.submissions
     # Once nothing more can be typed, the last try is what there is to see.
@@ -118,6 +123,8 @@ def _page(
         marked=marked,
         form=form,
         notice=notice,
+        # What was refused may not be stored, so all of it counts as newly typed.
+        seen=seen_fields(form.variant, form.answers) if typed is None else {},
         nonce=secrets.token_urlsafe(12),
         **_clock(attempt),
     )

@@ -3,7 +3,7 @@
 const PAUSE_MS = 800, RETRY_MS = 3000, PATIENCE_MS = 10000, ASK_TIME_MS = 30000;
 const form = document.querySelector("form[data-autosave]"), clock = document.querySelector("[data-clock]");
 const status = document.getElementById("saved");
-let deadline = Infinity, timer, saving = Promise.resolve(), unsaved = false, leaving = false;
+let deadline = Infinity, timer, saving = Promise.resolve(), unsaved = false, underway = false, leaving = false;
 
 // The reply's status and JSON, or null if the server could not be reached.
 async function ask(address, options = {}) {
@@ -23,12 +23,24 @@ function show(words, failed = false) {
   status.classList.toggle("failed", failed);
 }
 
+// The hidden "seen-" fields tell the server which parts have not been typed in since they were saved.
+function note(name, value) {
+  if (form.elements[name]) form.elements[name].value = value;
+}
+
+function saved(fields) {
+  for (const [name, value] of Object.entries(fields)) note(name, value);
+  show(status.dataset.saved);
+}
+
 async function send() {
   if (!unsaved || leaving) return;
   unsaved = false;
+  underway = true;
   const body = new URLSearchParams([...new FormData(form), ["action", "autosave"]]);
   const reply = await ask(form.getAttribute("action"), { method: "POST", body, keepalive: true });
-  if (reply?.code === 200) return unsaved || show(status.dataset.saved);
+  underway = false;
+  if (reply?.code === 200) return unsaved || saved(reply.fields ?? {});
   show(reply?.code < 500 ? reply.message : status.dataset.failed, true);
   // After 401 the student may sign in again in another tab.
   if (!reply || reply.code >= 500 || [401, 429].includes(reply.code)) saveAfter(RETRY_MS);
@@ -47,12 +59,19 @@ function saveAfter(delay) {
 }
 
 function autosave() {
-  form.addEventListener("input", () => {
+  form.addEventListener("input", ({ target }) => {
     leaving = false;
+    note(target.name.replace("part-", "seen-"), "");
     if (!status.classList.contains("failed")) show(status.dataset.saving);
     saveAfter(PAUSE_MS);
   });
-  form.addEventListener("submit", () => (leaving = true));
+  form.addEventListener("submit", (event) => {
+    leaving = true;
+    if (!underway) return;
+    // A save that is still on its way could arrive after the form, and undo it.
+    event.preventDefault();
+    saving.then(() => form.requestSubmit(event.submitter));
+  });
   document.addEventListener("visibilitychange", save);
   // What was typed before a reload may have been put back before this script began.
   const changed = (box) => box.value !== box.defaultValue || box.checked !== box.defaultChecked;
