@@ -39,7 +39,7 @@ def test_answers_are_in_the_keys_and_not_on_the_paper(tmp_path):
 
     assert "Learning" in papers and "8 points" in papers and "0.5744" not in papers
     # z2 is 0.29317; the book has 0.2931. Without its bias it is 0.0932.
-    lowest, highest = re.search(r"0\.2932 +(\S+) +(\S+) +0\.0932", keys).groups()
+    lowest, highest = re.search(r"0\.2932 +Lowest +(\S+) +Highest +(\S+)\D+0\.0932", keys).groups()
     assert 0.292 < float(lowest) <= 0.2931 and 0.2932 <= float(highest) < 0.294
     assert "Bias left out" in keys and "exp(" not in keys
 

@@ -45,7 +45,7 @@ def grade(
     output: Path | None,
     force: bool,
 ) -> None:
-    """Mark a filled answer sheet (XLSX or CSV), or JSON Lines of {template, given, answers}.
+    """Mark a filled answer sheet. FILE is XLSX, CSV, or JSON Lines of {template, given, answers}.
 
     For JSON Lines, FILE may be -, and each line gives one result, or {"line", "error"} in its place.
     If any line or row cannot be marked, the others still are, and the exit status is 1.
@@ -84,9 +84,12 @@ def _grade_lines(source: BinaryIO, file: IO[bytes], language: str) -> bool:
         try:
             work = _parse(line)
             result = bank.variant(work).grade(work["answers"]).to_json(language)
-        except Refusal as refusal:
-            result, complete = {"line": number, "error": str(refusal.message)}, False
-            click.echo(f"Line {number}: {refusal.message}", err=True)
+        except Exception as error:
+            reason = str(error.message) if isinstance(error, Refusal) else bank.authors_fault(error)
+            if reason is None:
+                raise
+            result, complete = {"line": number, "error": reason}, False
+            click.echo(f"Line {number}: {reason}", err=True)
         file.write(orjson.dumps(result, option=orjson.OPT_APPEND_NEWLINE))
         if flush_each:
             file.flush()

@@ -39,7 +39,9 @@
 }
 
 // Side by side, on as many lines as they need.
-#let flowing(items, gap: 2em, leading: 1.1em) = par(leading: leading, items.join(h(gap, weak: true) + sym.zws))
+#let flowing(items, gap: 2em, leading: 1.1em) = {
+  par(leading: leading, items.join(h(gap, weak: true) + sym.zws))
+}
 
 // Tall inline mathematics is otherwise let into the lines above and below it.
 #let displayed(body) = text(top-edge: "bounds", bottom-edge: "bounds", math.equation(math.display(body)))
@@ -63,11 +65,18 @@
   if all.all(group => group.caption == none) {
     for group in all { values(group, 1) }
   } else if ems < line-ems and all.len() > 1 {
-    let cells = all.map(group => text(0.9em, caption(group))) + all.map(group => group.values.map(value).join(h(1em)))
-    block(breakable: false, grid(columns: all.len(), column-gutter: 2em, row-gutter: 0.8em, align: center + horizon, ..cells))
+    block(breakable: false, grid(
+      columns: all.len(),
+      column-gutter: 2em,
+      row-gutter: 0.8em,
+      align: center + horizon,
+      ..all.map(group => text(0.9em, caption(group))),
+      ..all.map(group => group.values.map(value).join(h(1em))),
+    ))
   } else {
     let cells = all.map(group => (caption(group), values(group, 0.76))).flatten()
-    grid(columns: 2, column-gutter: 1.6em, row-gutter: 1em, align: left + horizon, ..cells.map(grid.cell.with(breakable: false)))
+    let whole = cells.map(grid.cell.with(breakable: false))
+    grid(columns: 2, column-gutter: 1.6em, row-gutter: 1em, align: left + horizon, ..whole)
   }
 }
 
@@ -125,7 +134,8 @@
       if symbol != none { math.equation(formulas.at(symbol)) + " = " } else { [] },
       arithmetic + " =\u{a0}" + strong(result),
     )
-    if step.lines != () { grid(columns: 2, row-gutter: 0.9em, column-gutter: 0.3em, ..step.lines.map(line).flatten()) }
+    let cells = step.lines.map(line).flatten()
+    if cells != () { grid(columns: 2, row-gutter: 0.9em, column-gutter: 0.3em, ..cells) }
     blocks(step.after, side: left)
   })
 }

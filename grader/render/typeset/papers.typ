@@ -14,7 +14,7 @@
 #let front(paper) = block(sticky: true, width: 100%, below: 1.6em, {
   align(center, {
     if data.course != "" { block(below: 1em, text(1.1em, smallcaps(data.course))) }
-    block(below: 1.1em, text(1.6em, weight: "bold", data.title))
+    block(below: 1.1em, text(1.6em, weight: "semibold", data.title))
     paper.facts.join(h(0.7em) + sym.dot.c + h(0.7em))
   })
   v(0.9em)
@@ -101,7 +101,7 @@
 
 #let question(it) = {
   block(sticky: true, above: 2em, below: 1.1em, width: 100%, stroke: (top: 0.6pt), inset: (top: 0.7em), {
-    text(1.1em, weight: "bold", it.heading)
+    text(1.1em, weight: "semibold", it.heading)
     if it.title != none { h(1em) + text(1.1em, words(it.title)) }
     h(1fr)
     [\[#it.points\]]
