@@ -58,6 +58,24 @@ def broken_files() -> dict[str, str]:
     return _own()[1]
 
 
+def authors_fault(error: Exception) -> str | None:
+    """One sentence for an error that an instructor's own template caused. None if the fault is ours."""
+    folder = os.environ.get("GRADER_QUESTIONS_DIR")
+    frame = _line_in(Path(folder), error) if folder else None
+    if frame is None and not isinstance(error, TemplateError):
+        return None
+    return f"{Path(frame.filename).name if frame else 'A template'} failed: {_told(error, frame)}"
+
+
+def _line_in(folder: Path, error: BaseException) -> traceback.FrameSummary | None:
+    frames = reversed(traceback.extract_tb(error.__traceback__))
+    return next((frame for frame in frames if Path(frame.filename).parent == folder), None)
+
+
+def _told(error: BaseException, frame: traceback.FrameSummary | None) -> str:
+    return f"{type(error).__name__}: {error}" + (f" (line {frame.lineno})" if frame else "")
+
+
 @cache
 def _shipped_ids() -> list[str]:
     modules = pkgutil.iter_modules(questions.__path__)
@@ -87,12 +105,7 @@ def _load_folder(folder: Path) -> tuple[dict[str, Template], dict[str, str]]:
             loaded |= _load_file(path, taken=[*_shipped_ids(), *UNLISTED, *loaded])
         except (Exception, SystemExit) as error:
             # The file is somebody's own program: whatever it does wrong must not stop the others.
-            lines = [
-                frame.lineno
-                for frame in traceback.extract_tb(error.__traceback__)
-                if frame.filename == str(path)
-            ]
-            broken[path.name] = f"{type(error).__name__}: {error}" + (f" (line {lines[-1]})" if lines else "")
+            broken[path.name] = _told(error, _line_in(folder, error))
     return loaded, broken
 
 
@@ -103,5 +116,8 @@ def _load_file(path: Path, taken: list[str]) -> dict[str, Template]:
     for id_, own in found.items():
         if id_ in taken:
             raise TemplateError(f"Another template already has the id {id_}.")
-        own.configure().draw(0).question()
+        drawn = own.configure().draw(0)
+        drawn.question()
+        drawn.solution()
+        drawn.grade(drawn.key)
     return found

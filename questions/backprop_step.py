@@ -89,6 +89,12 @@ UPDATE_MISTAKES = (
         _("This subtracts the whole gradient. Multiply it by the learning rate first."),
         lambda layers, dW1: layers[0]["W"] - dW1,
     ),
+    Mistake(
+        "update_omitted",
+        _("Weights not updated"),
+        _("These are the old weights. Subtract the learning rate times the gradient, and keep the decimals."),
+        lambda layers: layers[0]["W"],
+    ),
 )
 GRADIENT_TRANSPOSED = Mistake(
     "weights_transposed",

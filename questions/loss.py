@@ -186,7 +186,7 @@ def steps(loss: str, y_hat: Any, y: Any) -> Iterator[Step]:
     hint=_("Average the losses of the $m$ examples."),
 )
 def mean(losses: Any) -> Any:
-    return losses.sum() / len(losses)
+    return losses.mean()
 
 
 @template.code

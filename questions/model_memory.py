@@ -5,12 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from grader.engine import Block, Count, Draw, Integer, Mistake, OneOf, Sizes, Step, Template, _, topics
+from grader.engine import (
+    Block,
+    Count,
+    Draw,
+    Integer,
+    Mistake,
+    Numbers,
+    OneOf,
+    Sizes,
+    Step,
+    Template,
+    _,
+    topics,
+)
 from questions._architectures import INPUTS, ROUND_WIDTHS, present
 from questions._counting import count_parameters, parameter_step
 
 BITS = {"float32": 32, "float16": 16, "int8": 8}
 MIB = 2**20
+BYTES = Count(units=("B",))
 
 template = Template(
     "model-memory",
@@ -75,7 +89,7 @@ def steps(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Step]:
         _("Bytes for one number"),
         lambda bits: bits // 8,
         {"bits": BITS[dtype]},
-        kind=Count(),
+        kind=BYTES,
         mistakes=[Mistake(*BITS_FOR_BYTES, lambda bits: bits)],
         hint=_("The number in the type's name counts bits."),
         explanation=[
@@ -87,7 +101,7 @@ def steps(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Step]:
         _("Parameters, in bytes"),
         lambda parameters, each: parameters * each,
         {"parameters": parameters, "each": each},
-        kind=Count(),
+        kind=BYTES,
         mistakes=[Mistake(*BITS_FOR_BYTES, lambda parameters: parameters * BITS[dtype])],
         hint=_("Every parameter is one stored number."),
     )
@@ -98,6 +112,7 @@ def steps(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Step]:
             _("Parameters, in MiB"),
             lambda total: total / MIB,
             {"total": total},
+            kind=Numbers(units=("MiB", "mib", "Mib", "MIB")),
             mistakes=[
                 Mistake(
                     "mb_for_mib",
@@ -113,7 +128,7 @@ def steps(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Step]:
         _("Activations of the batch, in bytes"),
         lambda layers, batch, each: sum(layers) * batch * each,
         {"layers": np.array(sizes[1:], object), "batch": batch, "each": each},
-        kind=Count(),
+        kind=BYTES,
         mistakes=[
             Mistake(*BITS_FOR_BYTES, lambda batch: sum(sizes[1:]) * batch * BITS[dtype]),
             Mistake(

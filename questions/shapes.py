@@ -53,12 +53,15 @@ SENDING_SIDE = Mistake(
     _("This is the size of the layer before. There is one bias for each neuron of this layer."),
     lambda before: (before,),
 )
-COLUMN = Mistake(
-    "bias_as_matrix",
-    _("Bias given two axes"),
-    _("The length is right, but here a bias is a vector, which has only one axis."),
-    lambda after: (after, 1),
-)
+TWO_AXES = [
+    Mistake(
+        "bias_as_matrix",
+        _("Bias given two axes"),
+        _("The length is right, but here a bias is a vector, which has only one axis."),
+        shape,
+    )
+    for shape in (lambda after: (after, 1), lambda after: (1, after))
+]
 WRONG_AXIS = Mistake(
     "batch_wrong_axis",
     _("Batch on the wrong axis"),
@@ -120,7 +123,7 @@ def steps(sizes: Sequence[int], batch: int | None, layout: str | None) -> Iterat
             lambda after: (after,),
             inputs,
             kind=Shape(),
-            mistakes=[SENDING_SIDE, COLUMN],
+            mistakes=[SENDING_SIDE, *TWO_AXES],
             hint=_("Each neuron of the layer has one bias."),
             explanation=[_("Each neuron of the layer has one bias.")],
         )

@@ -28,6 +28,14 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except Refusal as refusal:
             raise click.ClickException(str(refusal.message)) from None
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            from grader import bank
+
+            if fault := bank.authors_fault(error):
+                raise click.ClickException(fault) from None
+            raise
 
 
 @click.group(cls=Commands, epilog="Example: grader generate forward-pass --seed 7")

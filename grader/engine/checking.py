@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grader.engine.kinds import Choice, Count
 from grader.engine.simulation import HABITS, possible_slips, work_through
 from grader.engine.template import Configured, Template
 from grader.engine.variant import Variant
-from grader.errors import Refusal
+from grader.errors import Refusal, TemplateError
 
 # Different variants that a template needs with its default settings, and with any others.
 ENOUGH_BY_DEFAULT = 10_000
@@ -45,6 +46,7 @@ def check(
         try:
             variant = configured.draw(seed)
             givens.append(json.dumps(variant.given, sort_keys=True))
+            _check_values(variant)
             show(variant)
             found = [Finding(seed, *problem) for problem in _problems(configured, variant, seed, hidden)]
         except Exception as error:
@@ -56,6 +58,15 @@ def check(
         detail = f"{len(set(givens))} different ones in {len(givens)} draws"
         findings["few"] = Finding(None, "too few distinct variants", detail)
     return list(findings.values())
+
+
+def _check_values(variant: Variant) -> None:
+    for step in variant.steps:
+        value = variant.value(step)
+        if isinstance(step.kind, Choice) and value not in step.kind.options:
+            raise TemplateError(f"{step.name} gives {value!r}, which is not one of its options.")
+        if isinstance(step.kind, Count) and np.any(np.asarray(value, float) % 1):
+            raise TemplateError(f"{step.name} is a Count, but gives {value}.")
 
 
 def _problems(
@@ -106,6 +117,8 @@ def _too_few(givens: list[str], wanted: int) -> bool:
 
 
 def _crash(seed: int, error: Exception) -> Finding:
+    if isinstance(error, TemplateError):
+        return Finding(seed, "fault in the template", str(error))
     frames = traceback.extract_tb(error.__traceback__)
     ours = str(Path(__file__).parent.parent)
     theirs = [f for f in frames if not f.filename.startswith(ours) and "site-packages" not in f.filename]

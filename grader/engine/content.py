@@ -8,9 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
+
+import numpy as np
 
 from grader.language import Text
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,11 @@ class Values:
     caption: Text | None = None
     # None prints each number with the digits that it has.
     decimals: int | None = None
+
+    def __post_init__(self) -> None:
+        for symbol, value in self.values.items():
+            if isinstance(value, np.ndarray | np.generic):
+                self.values[symbol] = value.tolist()
 
 
 @dataclass(frozen=True)
@@ -83,6 +92,11 @@ class Plot:
 
 
 Block = Text | Formulas | Values | Table | Code | Network | Plot
+
+
+def worded(block: T | str) -> T | Text:
+    """An author who writes in one language may leave out the `_` round a sentence."""
+    return Text(block) if isinstance(block, str) else block
 
 
 class Line(NamedTuple):

@@ -14,7 +14,7 @@ import numpy as np
 from grader.errors import Refusal
 
 LARGEST_GIVEN = 1e9
-MOST_ENTRIES = 100_000
+MOST_ENTRIES = 250_000
 LONGEST_WORDS = 20_000
 
 # The length found so far for each named axis, and the given in which it was first seen.
@@ -164,8 +164,13 @@ class ListOf(Field):
 def read_array(raw: Any, name: str, rank: int) -> Any:
     wanted = ("a number", "a list of numbers", "a list of equally long rows of numbers")[min(rank, 2)]
     try:
+        entries = [raw]
+        for _axis in range(rank):
+            entries = [entry for row in entries for entry in row]
+        # Only numbers add up. NumPy would take text too, and give every entry the room of the longest.
+        sum(entries)
         values = np.array(raw)
-    except ValueError:
+    except (TypeError, ValueError, OverflowError):
         raise misfit(name, wanted, raw) from None
     if values.dtype.kind not in "if" or values.ndim != rank or not values.size:
         raise misfit(name, wanted, raw)

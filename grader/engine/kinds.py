@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from grader.engine.content import worded
 from grader.engine.reading import read_count, read_numbers, read_shape
 from grader.errors import Unreadable
 from grader.language import Text, _
@@ -41,13 +43,21 @@ class Entries(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Kind:
-    """`rows` and `columns` are captions for a grid of boxes."""
+    """`rows` and `columns` are captions for a grid of boxes. Any of `units` may be typed after a number."""
 
     name: ClassVar[str]
     # Whether rounding can move the answer.
     rounded: ClassVar[bool] = False
     rows: Sequence[Text | str] = ()
     columns: Sequence[Text | str] = ()
+    units: Sequence[str] = ()
+
+    def without_units(self, answer: object) -> object:
+        if isinstance(answer, str):
+            return re.sub(rf"(?<=\d) ?(?:{'|'.join(map(re.escape, self.units))})(?!\w)", "", answer)
+        if isinstance(answer, list):
+            return [self.without_units(box) if isinstance(box, str) else box for box in answer]
+        return answer
 
     def read(self, answer: object, shape: tuple[int, ...]) -> Entries:
         return Entries(*read_numbers(answer, shape))
@@ -108,6 +118,9 @@ class Choice(Kind):
 
     name = "choice"
     options: Mapping[str, Text]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "options", {id_: worded(text) for id_, text in self.options.items()})
 
     def read(self, answer: object, shape: tuple[int, ...]) -> Entries:
         typed = str(answer).strip().casefold() if isinstance(answer, str | int) else None

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from grader.engine.kinds import AnyThatWorks, Entries
+from grader.engine.content import worded
+from grader.engine.kinds import AnyThatWorks, Choice, Entries
 from grader.engine.marks import Mark
 from grader.engine.rounding import Rounded
 from grader.engine.slips import Slip, carried_slips, own_slips
@@ -63,7 +64,8 @@ class Marker:
         self.unit = variant.unit
         self._own: dict[Step, Any] = {}
         self._basis: dict[Step, Basis] = {}
-        self._any_right = False
+        # Whether some part shows real work, and whether that work is at too few decimals.
+        self._works = self._shortens = False
 
     def marks(self) -> dict[Step, Mark]:
         marks, wrong = {}, []
@@ -72,11 +74,18 @@ class Marker:
                 marks[step] = self._try_out(step, step.kind, answer)
             elif all(hits := self.variant.expected(step).hits(answer)):
                 marks[step] = Mark("correct", 1, answer.to_json(), None, None, hits)
-                self._basis[step], self._any_right = Basis.KEY, True
+                self._rest(step, Basis.KEY)
             else:
                 wrong.append((step, answer, hits))
         for step, answer, hits in wrong:
-            marks[step], self._basis[step] = self._look_closer(step, answer, hits)
+            try:
+                marks[step], basis = self._look_closer(step, answer, hits)
+            except (ArithmeticError, LookupError, ValueError):
+                # A step may be impossible on a student's own values, as when it divides by their zero.
+                if self._basis_of_sources(step) == Basis.KEY:
+                    raise
+                marks[step], basis = _wrong(step, answer, hits), Basis.FILLER
+            self._rest(step, basis)
         return {step: marks[step] for step in self.answers} if wrong else marks
 
     def own(self, step: Step) -> Any:
@@ -94,6 +103,12 @@ class Marker:
             self._own[step] = value
         return self._own[step]
 
+    def _rest(self, step: Step, basis: Basis) -> None:
+        self._basis[step] = basis
+        # A choice can be hit by luck.
+        if basis <= Basis.SLIP and not isinstance(step.kind, Choice):
+            self._works = True
+
     def _basis_of_sources(self, step: Step) -> Basis:
         for source in step.sources:
             if source not in self._basis:
@@ -110,13 +125,13 @@ class Marker:
             if all(own_hits):
                 if may_follow:
                     return _followed(answer, self.follow_through), Basis.SLIP
-                return Mark("incorrect", 0, read_as, None, UNEARNED, key_hits), basis
+                unearned = Mark("incorrect", 0, read_as, None, UNEARNED, key_hits)
+                return unearned, basis if self._without_stock_numbers(answer) else Basis.FILLER
             if may_follow:
                 hits = max(key_hits, own_hits, key=sum)
 
         slip = self._diagnose(step, answer, self.own, self.unit) if basis < Basis.FILLER else None
         if not slip and (unit := self._coarser_unit(answer, hits)):
-            as_typed = self._as_typed(unit)
             if self._is_key_shortened(step, answer):
                 return self._imprecise(answer, IMPRECISE_CREDIT), Basis.SLIP
             if may_follow and self._is_own_step_shortened(step, answer, hits, unit):
@@ -124,13 +139,12 @@ class Marker:
                     IMPRECISE_CREDIT if basis == Basis.KEY else min(IMPRECISE_CREDIT, self.follow_through)
                 )
                 return self._imprecise(answer, credit), Basis.SLIP
-            slip = self._diagnose(step, answer, as_typed, unit) if basis < Basis.FILLER else None
+            slip = self._diagnose(step, answer, self._as_typed(unit), unit) if basis < Basis.FILLER else None
 
         if slip:
             found = Mark("incorrect", 0, read_as, slip.mistake.id, _explain(slip, step), hits)
             return found, max(basis, Basis.SLIP)
-        message = WRONG if step.kind.rounded else WRONG_CHOICE
-        return Mark("incorrect", 0, read_as, None, message, hits), max(basis, self._judge(step, answer, hits))
+        return _wrong(step, answer, hits), max(basis, self._judge(step, answer, hits))
 
     def _diagnose(
         self, step: Step, answer: Entries, earlier: Callable[[Step], Any], unit: float
@@ -141,29 +155,39 @@ class Marker:
     def _judge(self, step: Step, answer: Entries, hits: list[bool]) -> Basis:
         """Whether an unrecognised error is a real slip."""
         values = answer.values
-        if len(set(values)) == 1 and (hits.count(False) > 1 or (values[0] == 0 and not self._any_right)):
+        everywhere = [v for s, a in self.answers.items() if not isinstance(s.kind, Choice) for v in a.values]
+        if len(set(values)) == 1 and (
+            values[0] == 0 or hits.count(False) > 1 or everywhere.count(values[0]) == len(everywhere) > 2
+        ):
             return Basis.FILLER
-        if self._any_right or any(hit and value != 0 for hit, value in zip(hits, values, strict=True)):
+        if self._works or any(hit and value != 0 for hit, value in zip(hits, values, strict=True)):
             return Basis.SLIP
         key = self.variant.expected(step).entries.values[0]
         near_miss = step.kind.name == "count" and not answer.shape and key / 2 <= values[0] <= 2 * key
         return Basis.SLIP if near_miss else Basis.GUESS
 
     def _takes_work(self, step: Step, answer: Entries) -> bool:
-        """Whether the answer is more than zeros and copies of the values that it came from."""
+        """Whether the answer is more than stock numbers and copies of the values that it came from."""
         if not step.kind.rounded:
             return False
-        sources = [0.0, *(v for source in step.sources for v in _numbers(self.own(source)))]
-        return not all(any(abs(value - v) <= self.unit for v in sources) for value in answer.values)
+        sources = [v for source in step.sources for v in _numbers(self.own(source))]
+        left = self._without_stock_numbers(answer)
+        return not all(any(abs(value - v) <= self.unit for v in sources) for value in left)
+
+    def _without_stock_numbers(self, answer: Entries) -> list[float]:
+        """Leave out what activations give for a z that is zero or huge, which takes no working."""
+        stock = (0, 0.5, 1, -1, 1 / len(answer.values))
+        return [v for v in _numbers(answer.values) if all(abs(v - s) > 1.001 * self.unit for s in stock)]
 
     def _coarser_unit(self, answer: Entries, hits: list[bool]) -> float | None:
         """The unit of the last place typed, if every entry that missed has fewer decimals than asked."""
         missed = [places for places, hit in zip(answer.places, hits, strict=False) if not hit]
         if not missed or any(places is None or places >= self.variant.decimals for places in missed):
             return None
-        if max(places or 0 for places in answer.places) < FEWEST_DECIMALS:
+        # Beside 0.57, in this part or an earlier one, a typed 0.6 is 0.60.
+        enough = self._shortens or max(places or 0 for places in answer.places) >= FEWEST_DECIMALS
+        if not enough or not any(answer.values):
             return None
-        # Beside 0.57, a typed 0.6 is 0.60.
         fewest = max(FEWEST_DECIMALS, min(places or 0 for places in missed))
         return 10.0**-fewest if fewest < self.variant.decimals else None
 
@@ -172,10 +196,13 @@ class Marker:
         if key.tolerance is None or answer.shape != key.entries.shape:
             return False
         entries = zip(answer.values, answer.places, key.entries.values, key.tolerance, strict=True)
-        return all(
-            abs(typed - value) <= tolerance + max(0, 10.0 ** -max(places or 0, FEWEST_DECIMALS) - self.unit)
-            for typed, places, value, tolerance in entries
-        )
+        for typed, places, value, tolerance in entries:
+            unit = 10.0 ** -max(places or 0, FEWEST_DECIMALS)
+            # Cutting off takes away less than a unit, and rounding adds at most half of one.
+            room = unit - self.unit if abs(typed) < abs(value) else unit / 2
+            if abs(typed - value) > tolerance + (room if places is not None and unit > self.unit else 0):
+                return False
+        return True
 
     def _is_own_step_shortened(self, step: Step, answer: Entries, hits: list[bool], unit: float) -> bool:
         coarse = Expected(step, step.run(self._as_typed(unit), unit)).hits(answer)
@@ -190,6 +217,7 @@ class Marker:
         return earlier
 
     def _imprecise(self, answer: Entries, credit: float) -> Mark:
+        self._shortens = True
         message = _(
             "The working is right, but with too few decimals. Keep %(decimals)s decimal places.",
             decimals=self.variant.decimals,
@@ -201,9 +229,9 @@ class Marker:
         if answer.shape != self.variant.expected(step).entries.shape:
             return Mark("incorrect", 0, answer.to_json(), None, _("The rows and columns are swapped."))
         arguments = step.arguments(self.variant.value) | {"answer": kind.value(answer)}
-        fault = call(kind.fault, arguments)
+        fault = worded(call(kind.fault, arguments))
         if fault is None:
-            self._any_right = True
+            self._works = True
             return Mark("correct", 1, answer.to_json(), None, None, [True] * len(answer.values))
         self._basis[step] = Basis.GUESS
         for mistake in step.mistakes:
@@ -215,6 +243,10 @@ class Marker:
 
 def _followed(answer: Entries, credit: float) -> Mark:
     return Mark("follow_through", credit, answer.to_json(), None, FOLLOWS, [True] * len(answer.values))
+
+
+def _wrong(step: Step, answer: Entries, hits: list[bool]) -> Mark:
+    return Mark("incorrect", 0, answer.to_json(), None, WRONG if step.kind.rounded else WRONG_CHOICE, hits)
 
 
 def _closest(step: Step, answer: Entries, slips: Iterable[Slip]) -> Slip | None:

@@ -11,7 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from grader.errors import TemplateError
+from grader.errors import Refusal, TemplateError
+
+# Each product is rounded by itself, so all those of one matrix product are in memory at once.
+MOST_PRODUCTS = 2_000_000
 
 # In units: more than a float's noise, and far less than any digit.
 _NOISE = 1e-6
@@ -77,6 +80,10 @@ class Rounded:
     def __matmul__(self, other: Any) -> Rounded:
         other = self._like(other)
         left, right = self.value, other.value
+        if right.ndim > 1 and (products := left.size * right.shape[-1]) > MOST_PRODUCTS:
+            raise Refusal(
+                f"One step of this network takes {products:,} multiplications; the most is {MOST_PRODUCTS:,}."
+            )
         value = left @ right
         error = _spread(np.matmul, self, other)
         if error is not None:
@@ -167,10 +174,23 @@ class Rounded:
         return self.rearranged(lambda entries: entries.sum(axis, keepdims=keepdims))
 
     def mean(self, axis: int | None = None, keepdims: bool = False) -> Rounded:
-        return self.sum(axis, keepdims) / (self.size if axis is None else self.shape[axis])
+        """A student may divide the sum, divide each entry, or multiply by a rounded 1/m."""
+        total, count = self.sum(axis, keepdims), self.size if axis is None else self.shape[axis]
+        ways = total / count, (self / count).sum(axis, keepdims), total * (self._like(1) / count)
+        exact = all(way.error is None for way in ways)
+        return Rounded(ways[0].value, None if exact else np.max([way.bound for way in ways], 0), self.unit)
 
     def max(self, axis: int | None = None, keepdims: bool = False) -> Rounded:
         return self.rearranged(lambda entries: entries.max(axis, keepdims=keepdims))
+
+    def min(self, axis: int | None = None, keepdims: bool = False) -> Rounded:
+        return -(-self).max(axis, keepdims)
+
+    def clip(self, low: Any, high: Any) -> Any:
+        return np.minimum(np.maximum(self, low), high)
+
+    def __float__(self) -> float:
+        raise TemplateError("Rounding cannot be followed through float() or math. Use NumPy's functions.")
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         name, operands = ufunc.__name__, [self._like(operand) for operand in inputs]
@@ -185,7 +205,7 @@ class Rounded:
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
         name = function.__name__
-        if name in ("sum", "mean", "max", "dot", "reshape"):
+        if name in ("sum", "mean", "max", "min", "clip", "dot", "reshape"):
             return getattr(self._like(args[0]), name)(*args[1:], **options)
         if name in ("transpose", "ravel", "squeeze", "expand_dims", "diag", "trace", "cumsum"):
             return self.rearranged(lambda entries: function(entries, *args[1:], **options))
@@ -200,7 +220,10 @@ class Rounded:
         raise _unsupported(name)
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
-        raise _unsupported("array")
+        raise TemplateError(
+            "Rounding cannot be followed through numpy.array. Givens and earlier steps are arrays already; "
+            "to join values, return a list of them or use numpy.stack."
+        )
 
     def _joined(self, join: Callable[[list[Any]], Any], pieces: Any) -> Rounded:
         arrays = [self._like(piece) for piece in pieces]
@@ -213,6 +236,14 @@ _OPERATORS = {
     "power": "pow", "negative": "neg", "absolute": "abs", "greater": "gt", "greater_equal": "ge",
     "less": "lt", "less_equal": "le", "equal": "eq", "not_equal": "ne",
 }  # fmt: skip
+
+
+def gathered(value: Any, unit: float) -> Rounded:
+    """One array, from plain numbers or from nested lists that hold `Rounded` ones."""
+    if isinstance(value, list | tuple):
+        pieces = [gathered(item, unit) for item in value]
+        return pieces[0]._joined(np.stack, pieces)
+    return value if type(value) is Rounded else Rounded(np.asarray(value, float), None, unit)
 
 
 def _lost(values: Any, unit: float) -> Any:

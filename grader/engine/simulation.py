@@ -80,6 +80,8 @@ class _Shortening(np.ndarray):
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         operands = [np.asarray(operand) for operand in inputs]
+        # An array to write into would bring the call straight back here.
+        options.pop("out", None)
         if ufunc is np.matmul:
             left, right = operands
             result = self.shorten(left * right if right.ndim == 1 else left[..., None, :] * right.T).sum(-1)

@@ -10,6 +10,9 @@ import numpy as np
 from grader.engine.kinds import AnyThatWorks, Choice
 from grader.engine.steps import Mistake, Step, bare
 
+# The search grows with the square of the unanswered steps, and past this many a match would be chance.
+MOST_UNSEEN = 40
+
 
 class Slip(NamedTuple):
     mistake: Mistake
@@ -32,6 +35,8 @@ def carried_slips(
         # With so few options, any mistake at all would seem to explain a wrong pick.
         return
     unseen = _unanswered_before(step, answered)
+    if len(unseen) > MOST_UNSEEN:
+        return
     habits: dict[str, dict[Step, Mistake]] = {}
     for source in unseen:
         for mistake in source.mistakes:

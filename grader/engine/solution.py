@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from grader.engine.content import Block, Formulas, Line, Table, Values, WorkedStep
+from grader.engine.content import Block, Formulas, Line, Table, Values, WorkedStep, worded
 from grader.engine.kinds import AnyThatWorks, Choice, Shape
 from grader.engine.numerals import fixed, plain, typeset
 from grader.engine.steps import Step, call
 from grader.engine.terms import as_term, as_terms
-from grader.language import _, verbatim
+from grader.language import Text, _, verbatim
 
 if TYPE_CHECKING:
     from grader.engine.variant import Variant
 
-# Past this many numbers going into a step, its arithmetic is too long to read.
+# Past this many numbers going into a step or coming out of it, its arithmetic is too long to read.
 MOST_TERMS = 400
 
 _TAKES_SUBSCRIPT = re.compile(r"(\\?[A-Za-z]+|\\(hat|mathcal)\{\w\})(\^\{[^{}]*\})?")
@@ -49,8 +49,9 @@ def worked_steps(variant: Variant) -> list[WorkedStep]:
         if isinstance(step.kind, AnyThatWorks):
             remarks.append(_("This is one answer. Any other that works earns full marks too."))
         printed[step] = value
-        told = step.explanation
-        explanation = [*(call(told, arguments | {"answer": value}) if callable(told) else told), *remarks]
+        told: Any = step.explanation
+        told = call(told, arguments | {"answer": value}) if callable(told) else told
+        explanation = [*map(worded, [told] if isinstance(told, str | Text) else told), *remarks]
         outcome = None if lines and not np.ndim(value) else _outcome(step, value, variant.decimals)
         worked.append(WorkedStep(step.name, step.label, _equation(step), lines, outcome, explanation))
     return worked
@@ -64,7 +65,7 @@ def hints(variant: Variant) -> list[list[Block]]:
         blocks: list[Block] = []
         if step.hint and (words := str(step.hint)) not in said:
             said.add(words)
-            blocks.append(step.hint)
+            blocks.append(worded(step.hint))
         if equation := _equation(step):
             blocks.append(Formulas([equation]))
         if blocks:
@@ -89,7 +90,7 @@ def _equation(step: Step) -> str | None:
 
 def _lines(step: Step, arguments: dict[str, Any], results: list[str], shape: tuple[int, ...]) -> list[Line]:
     numbers = {name: value for name, value in arguments.items() if _is_operand(step, name, value)}
-    if sum(map(np.size, numbers.values())) > MOST_TERMS:
+    if max(sum(map(np.size, numbers.values())), len(results)) > MOST_TERMS:
         return []
     try:
         terms = np.ravel(call(step.compute, arguments | {name: as_terms(v) for name, v in numbers.items()}))

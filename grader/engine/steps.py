@@ -8,9 +8,9 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from grader.engine.content import Block
+from grader.engine.content import Block, worded
 from grader.engine.kinds import Entries, Kind, Numbers
-from grader.engine.rounding import Rounded
+from grader.engine.rounding import Rounded, gathered
 from grader.errors import TemplateError
 from grader.language import Text, tex
 
@@ -26,9 +26,12 @@ def call(function: Callable[..., Any], values: Mapping[str, Any]) -> Any:
     try:
         arguments = [values[name] for name in parameters(function)]
     except KeyError as missing:
-        known = ", ".join(values)
-        raise TemplateError(f"{function.__name__} takes {missing}, which is none of {known}.") from None
+        raise _unknown_input(function, missing.args[0], values) from None
     return function(*arguments)
+
+
+def _unknown_input(function: Callable[..., Any], name: str, known: Iterable[str]) -> TemplateError:
+    return TemplateError(f"{function.__name__} takes {name!r}, which is none of {', '.join(known)}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,10 @@ class Mistake:
     message: Text
     compute: Callable[..., Any]
     undo: Callable[[Any], Any] | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "title", worded(self.title))
+        object.__setattr__(self, "message", worded(self.message))
 
 
 @dataclass(eq=False, slots=True)
@@ -93,22 +100,25 @@ class Step:
         compute = compute or self.compute
         if not self.kind.rounded:
             return call(compute, self.arguments(earlier))
-        arguments = {}
+        arguments = []
         for name in parameters(compute):
-            if name in self.inputs:
-                value = self.inputs[name]
-                if type(value) is Step:
-                    value = earlier(value)
-                elif _is_list_of_steps(value):
-                    value = [earlier(step) for step in value]
-                if isinstance(value, float | np.ndarray):
-                    value = Rounded(np.asarray(value), None, unit)
-                arguments[name] = value
-        result = call(compute, arguments)
+            if name not in self.inputs:
+                raise _unknown_input(compute, name, self.inputs)
+            value = self.inputs[name]
+            if type(value) is Step:
+                value = earlier(value)
+            elif _is_list_of_steps(value):
+                value = [earlier(step) for step in value]
+            if isinstance(value, float | np.ndarray):
+                value = Rounded(np.asarray(value), None, unit)
+            arguments.append(value)
+        result = compute(*arguments)
         if result is None:
+            if compute is self.compute:
+                raise TemplateError(f"The step {self.name} returns nothing.")
             return None
         if type(result) is not Rounded:
-            result = Rounded(np.asarray(result, float), None, unit)
+            result = gathered(result, unit)
         return result.written()
 
     def arguments(self, earlier: Callable[[Step], Any]) -> dict[str, Any]:

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from grader.engine.content import Block, Values
+from grader.engine.content import Block, Values, worded
 from grader.engine.draw import Draw, Redraw
 from grader.engine.fields import Field, Integer, Names, OneOf, field_like, read_fields
-from grader.engine.screening import Flaw, flaws
+from grader.engine.screening import Flaw, Harm, flaws
 from grader.engine.steps import Mistake, Step, bare, call
 from grader.engine.variant import Variant
 from grader.errors import Refusal, TemplateError
@@ -26,10 +26,14 @@ DIFFICULTIES = ("easy", "medium", "hard")
 DECIMALS = Integer(2, 8, default=4, help="Decimal places that students keep")
 ASK = Names(optional=True, help="The parts to ask for, with commas between them; all, if left empty")
 
-# Draws to try for a flawless variant, and to look at when judging settings.
-TRIES = 200
-# Draws to try for one that can be asked at all.
+# Draws to look at when judging settings, and how many of them must be fit to ask.
+SAMPLE = 200
+ENOUGH = 3
+# Draws to try for one variant, and how many more to compare it with when it cannot be flawless.
 MOST_TRIES = 5000
+RIVALS = 12
+# Over all the steps of a pinned variant. A small given can multiply out to millions.
+MOST_VALUES = 50_000
 
 
 class Template:
@@ -53,9 +57,9 @@ class Template:
         if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", id):
             raise TemplateError(f"The id {id!r} must be lower-case words joined by hyphens.")
         self.id = id
-        self.title = title
-        self.summary = summary
-        self.topic = topic or _("More questions")
+        self.title = worded(title)
+        self.summary = worded(summary)
+        self.topic = worded(topic or _("More questions"))
         self.minutes = dict(zip(DIFFICULTIES, minutes, strict=True))
         self.settings: dict[str, Field] = {
             **(settings or {}),
@@ -108,9 +112,9 @@ class Template:
 
     def question_for(self, values: dict[str, Any]) -> list[Block]:
         if self._question:
-            return list(call(self._question, values))
+            return list(map(worded, call(self._question, values)))
         numbers = {name: v for name, v in values.items() if isinstance(v, int | float | np.ndarray)}
-        return [self.summary, Values({name: np.asarray(v).tolist() for name, v in numbers.items()})]
+        return [self.summary, Values(numbers)]
 
     def code_for(self, values: dict[str, Any]) -> str | None:
         return str(call(self._code, values)) if self._code else None
@@ -124,6 +128,7 @@ class Template:
         values = read_fields(self._given_fields, given, f"the given of {self.id}", required=True)
         places = DECIMALS.default if decimals is None else DECIMALS.read(decimals, "decimals", {})
         variant = Variant(self, values, places, None)
+        worked_out = 0
         with np.errstate(all="ignore"):
             for step in variant.steps:
                 try:
@@ -133,6 +138,9 @@ class Template:
                     if self._declared is not None:
                         raise
                     raise Refusal(f"The shapes in the given do not fit {step.name}: {error}") from None
+                worked_out += len(expected.entries.values)
+                if worked_out > MOST_VALUES:
+                    raise Refusal(f"This given leads to more than {MOST_VALUES:,} values to work out.")
                 if expected.tolerance and not math.isfinite(
                     sum(expected.entries.values, sum(expected.tolerance))
                 ):
@@ -165,6 +173,8 @@ class Template:
                 values = dict.fromkeys(self._declared or ()) | call(self._givens, arguments)
             except Redraw:
                 continue
+            if self._declared is None:
+                values = {name: _as_array(value) for name, value in values.items()}
             values["ask"] = settings["ask"] or values.get("ask")
             try:
                 variant = Variant(self, values, settings["decimals"], seed)
@@ -192,6 +202,8 @@ class Template:
         if self._declared is not None:
             return {**self._declared, "ask": ASK}
         examples = {name: value for variant in self._samples for name, value in variant.values.items()}
+        # A given that is only sometimes whole is not a whole number.
+        examples |= {n: v for variant in self._samples for n, v in variant.values.items() if type(v) is float}
         return {name: field_like(bare(value)) for name, value in examples.items()} | {"ask": ASK}
 
 
@@ -201,40 +213,39 @@ class Configured:
     def __init__(self, template: Template, settings: dict[str, Any]) -> None:
         self.template = template
         self.settings = settings
-        self.unavoidable = self._find_unavoidable()
+        # The flaws of every usable draw, such as a mistake that fixed sizes hide, and the worst of
+        # the others that a draw may have.
+        self.unavoidable, self.tolerated = self._judge_settings()
 
     def draw(self, seed: int) -> Variant:
         candidates = self.template.candidates(self.settings, seed, MOST_TRIES)
         with np.errstate(all="ignore"):
-            for variant in itertools.islice(candidates, TRIES):
-                if all(flaw in self.unavoidable for flaw in flaws(variant)):
-                    return variant
-            # Each flaw can be avoided, but hardly all at once. Take the best of a few more.
-            judged = ((set(flaws(variant)), variant) for variant in candidates)
-            usable = (pair for pair in judged if not any(flaw.fatal for flaw in pair[0]))
-            few = list(itertools.islice(usable, 20))
-        if not few:
-            raise self._no_good_draw(set())
-        return min(few, key=lambda pair: (sum(flaw.what == "wide" for flaw in pair[0]), len(pair[0])))[1]
+            first = next(filter(self._is_fit, candidates), None)
+            if first is None:
+                raise self._no_good_draw(set())
+            if self.tolerated == Harm.NONE:
+                return first
+            rivals = itertools.islice(candidates, RIVALS)
+            return min([first, *rivals], key=lambda v: sorted((f.harm for f in flaws(v)), reverse=True))
 
-    def _find_unavoidable(self) -> frozenset[Flaw]:
-        """The flaws of every usable draw, such as a mistake that fixed sizes hide."""
-        common: set[Flaw] | None = None
-        fatal: set[Flaw] = set()
-        usable = 0
+    def _is_fit(self, variant: Variant) -> bool:
+        return all(flaw.harm <= self.tolerated or flaw in self.unavoidable for flaw in flaws(variant))
+
+    def _judge_settings(self) -> tuple[frozenset[Flaw], Harm]:
+        sample: list[frozenset[Flaw]] = []
         with np.errstate(all="ignore"):
-            for variant in itertools.islice(self.template.candidates(self.settings, 0, MOST_TRIES), TRIES):
-                found = set(flaws(variant))
-                if any(flaw.fatal for flaw in found):
-                    fatal |= {flaw for flaw in found if flaw.fatal}
-                    continue
-                common = found if common is None else common & found
-                usable += 1
-                if not common and usable >= 3:
+            for variant in itertools.islice(self.template.candidates(self.settings, 0, MOST_TRIES), SAMPLE):
+                sample.append(frozenset(flaws(variant)))
+                if sample.count(frozenset()) == ENOUGH:
                     break
-        if usable < 3:
-            raise self._no_good_draw(fatal)
-        return frozenset(common or ())
+        usable = [found for found in sample if _worst(found) < Harm.FATAL]
+        if len(usable) < ENOUGH:
+            raise self._no_good_draw({f for found in sample for f in found if f.harm == Harm.FATAL})
+        unavoidable = frozenset.intersection(*usable)
+        typical = sorted((found - unavoidable for found in usable), key=_worst)[ENOUGH - 1]
+        if _worst(typical) == Harm.UNSEEN:
+            raise self._no_good_draw({flaw for flaw in typical if flaw.harm == Harm.UNSEEN})
+        return unavoidable, _worst(typical)
 
     def _no_good_draw(self, found: set[Flaw]) -> Refusal:
         causes = {flaw.what: flaw.part for flaw in sorted(found, reverse=True)}
@@ -244,9 +255,28 @@ class Configured:
             )
         elif "unusable" in causes:
             cause = f"{causes['unusable']} is nearly always dead or saturated; try other sizes or activations"
+        elif found:
+            flaw = min(found)
+            cause = (
+                f"mistakes such as {flaw.what} would pass as right in {flaw.part}; "
+                "ask for more decimals or a smaller network"
+            )
         else:
             cause = "no numbers meet them all; leave more of them to be drawn"
         return Refusal(f"These settings of {self.template.id} allow no good draw: {cause}.")
+
+
+def _as_array(value: Any) -> Any:
+    """Rounding is followed only through arrays, so a plain list of decimals becomes one."""
+    if not isinstance(value, list):
+        return value
+    entries = np.array(value, object).ravel().tolist()
+    numeric = all(isinstance(entry, int | float) for entry in entries)
+    return np.array(value) if numeric and any(isinstance(entry, float) for entry in entries) else value
+
+
+def _worst(found: Iterable[Flaw]) -> Harm:
+    return max((flaw.harm for flaw in found), default=Harm.NONE)
 
 
 @lru_cache(maxsize=512)

@@ -17,7 +17,7 @@ from grader.engine.marks import Mark, Preview, Result
 from grader.engine.reading import is_blank
 from grader.engine.slips import carried_slips
 from grader.engine.steps import Expected, Mistake, Step, bare, call
-from grader.errors import Unreadable
+from grader.errors import TemplateError, Unreadable
 from grader.language import SOURCE_LANGUAGE, Text
 
 if TYPE_CHECKING:
@@ -65,6 +65,8 @@ class Variant:
         self.values = values
         self.steps = template.steps_for(values)
         self.asked = _asked(self.steps, values.get("ask"))
+        if not self.asked:
+            raise TemplateError(f"{template.id} has no step to ask.")
         self._values: dict[Step, Any] = {}
         self._expected: dict[Step, Expected] = {}
 
@@ -195,6 +197,8 @@ class Variant:
             if is_blank(answer):
                 others[step] = Mark("blank")
                 continue
+            if step.kind.units:
+                answer = step.kind.without_units(answer)
             try:
                 read[step] = step.kind.read(answer, self.expected(step).entries.shape)
             except Unreadable as unreadable:

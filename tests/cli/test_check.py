@@ -42,6 +42,69 @@ def test_the_guides_example_names_its_mistake_and_follows_through(grader):
     assert (parts["z"]["mistake"], parts["a"]["verdict"]) == ("bias_omitted", "follow_through")
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (
+            "import Mistake, Template, Values, _, sigmoid",
+            "import Mistake, Template, Values, sigmoid; _ = str",
+        ),
+        ('"x": x.tolist(), "w": w.tolist()', '"x": x, "w": w'),
+        ("draw.integers(-3, 3, inputs)", "[draw.tenths(-3, 3) for n in range(inputs)]"),
+        ("draw.tenths(-2, 2)", "draw.choice([-2, -0.5, 1, 1.5, 2])"),
+        ("return sigmoid(z)", "return np.mean(np.stack([sigmoid(z), sigmoid(z / 3), sigmoid(2 * z)]))"),
+        ("return sigmoid(z)", "return np.clip(sigmoid(z), 0.05, 0.95)"),
+    ],
+    ids=["plain strings", "arrays shown", "plain list", "sometimes whole", "mean", "clip"],
+)
+def test_other_styles_of_writing_a_template_work(grader, old, new):
+    source = "import numpy as np\n" + EXAMPLE.replace(old, new)
+
+    result = grader(source, "check", "sigmoid-neuron", "--seeds", "10", "--set", "difficulty=medium")
+
+    assert old in EXAMPLE
+    assert result.exit_code == 0, result.output
+    assert "sigmoid-neuron" in grader(source, "questions").stdout
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "report"),
+    [
+        ("return sigmoid(z)", "return 1 / (1 + math.exp(-z))", "Use NumPy's functions"),
+        ("return sigmoid(z)", "sigmoid(z)", "The step a returns nothing"),
+        ("def a(z)", "def a(y)", "takes 'y', which is none of x, w, b"),
+        ("@template.step", "# ", "has no step to ask"),
+        ("mistakes=[NO_BIAS]", "kind=Count()", "z is a Count, but gives"),
+    ],
+)
+def test_a_slip_of_the_authors_is_told_in_words(grader, old, new, report):
+    source = "import math; from grader.engine import Count\n" + EXAMPLE.replace(old, new)
+
+    assert report in grader(source, "check", "sigmoid-neuron", "--seeds", "5").output
+
+
+def test_a_step_that_raises_stops_neither_other_lines_nor_the_marking_of_a_wrong_value(grader):
+    source = EXAMPLE.replace("return sigmoid(z)", "return sigmoid(z) if z < 50 else 1 // 0")
+    lines = [
+        {"template": "sigmoid-neuron", "given": {"x": [1], "w": [1], "b": b}, "answers": {"z": 99, "a": 0.3}}
+        for b in (99, 1)
+    ]
+
+    result = grader(source, "grade", "-", stdin="\n".join(map(json.dumps, lines)))
+
+    failed, marked = map(json.loads, result.stdout.splitlines())
+    assert failed["error"].startswith("sigmoid_neuron.py failed: ZeroDivisionError")
+    assert (result.exit_code, marked["parts"]["a"]["verdict"]) == (1, "incorrect")
+
+
+def test_a_crash_while_drawing_is_one_sentence(grader):
+    source = EXAMPLE.replace("    inputs = {", '    1 / (difficulty != "hard")\n    inputs = {')
+
+    result = grader(source, "generate", "sigmoid-neuron", "--set", "difficulty=hard")
+
+    assert result.stderr == "Error: sigmoid_neuron.py failed: ZeroDivisionError: division by zero (line 11)\n"
+
+
 def test_a_given_that_does_not_fit_an_own_template_is_refused(grader):
     line = {"template": "sigmoid-neuron", "given": {"x": [1], "w": [1, 2], "b": 2}, "answers": {}}
 

@@ -112,6 +112,28 @@ def test_bad_settings_are_refused_by_name(params, words):
     assert words in str(refusal.value.message)
 
 
+def test_decimals_too_few_to_show_a_mistake_are_refused():
+    with pytest.raises(Refusal, match=r"would pass as right in \w+; ask for more decimals"):
+        bank.template("backprop-step").configure({"decimals": 2})
+
+
+def test_settings_that_are_rarely_flawless_still_draw_promptly_and_hide_no_mistake(monkeypatch):
+    configured = bank.template("backprop-step").configure({"ask": "W1_new"})
+    givens, tries = configured.template._givens, []
+
+    def counted(draw):
+        tries.append(draw)
+        return givens(draw, "medium", None, None, None)
+
+    monkeypatch.setattr(configured.template, "_givens", counted)
+
+    variants = [configured.draw(seed) for seed in range(3)]
+
+    assert len(tries) < 150
+    for variant in variants:
+        assert all(variant.grade({"W1_new": value}).score == 0 for _, value in variant.mistaken("W1_new"))
+
+
 def with_layer(**changes):
     return GIVEN | {"layers": [GIVEN["layers"][0], GIVEN["layers"][1] | changes]}
 

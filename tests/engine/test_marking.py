@@ -4,7 +4,7 @@ import pytest
 
 from grader import bank
 from grader.errors import Refusal
-from tests.engine.chapter import AS_PRINTED, example, network, verdicts
+from tests.engine.chapter import AS_PRINTED, GIVEN, example, network, verdicts
 
 CORRECT, FOLLOWS, WRONG, BLANK = "correct", "follow_through", "incorrect", "blank"
 
@@ -96,12 +96,32 @@ def test_too_few_decimals_earn_half_down_to_two(typed, verdict, score):
     assert (mark.verdict, mark.score) == (verdict, score)
 
 
-def test_an_exact_two_place_value_that_is_off_is_wrong_rather_than_imprecise():
-    assert example().grade({"z1": "0.31, 0.45"}).parts["z1"].verdict == WRONG
+@pytest.mark.parametrize("typed", ["0.31, 0.45", "0.29, 0.45"])
+def test_an_exact_two_place_value_that_is_off_is_wrong_rather_than_imprecise(typed):
+    assert example().grade({"z1": typed}).parts["z1"].verdict == WRONG
 
 
 def test_a_right_step_from_own_values_at_fewer_decimals_is_imprecise():
     assert verdicts(example().grade({"z1": "0.2, 0.55", "a1": "0.55, 0.63"}))[:2] == [WRONG, "imprecise"]
+
+
+def test_a_dropped_zero_is_a_second_decimal_for_one_who_works_at_two():
+    # a1 = tanh(1) = 0.7616. z2 is 0.3989, or 0.3980 from 0.76.
+    variant = network([1], ([[1]], [0], "tanh"), ([[0.55]], [-0.02], "tanh"))
+
+    assert variant.grade({"a1": 0.76, "z2": 0.4}).parts["z2"].verdict == "imprecise"
+    assert variant.grade({"z2": 0.4}).parts["z2"].verdict == WRONG
+
+
+def test_zeros_are_not_a_small_value_at_fewer_decimals():
+    assert network([0.1], ([[0.04]], [0], "identity")).grade({"z1": "0.00"}).score == 0
+
+
+def test_working_at_fewer_decimals_through_blank_parts_is_imprecise():
+    # tanh(1) = 0.7616 gives 3.8080, but (2.71 - 0.37) / (2.71 + 0.37) cut to 0.75 gives 3.75.
+    variant = network([1], ([[1]], [0], "tanh"), ([[5]], [0], "identity"))
+
+    assert variant.grade({"z2": "3.75"}).parts["z2"].verdict == "imprecise"
 
 
 def test_a_mistake_at_fewer_decimals_is_still_named():
@@ -124,6 +144,50 @@ def test_copying_made_up_numbers_earns_nothing():
     result = relu_network().grade({"z1": "3, -4", "a1": "3, 0", "z2": "7", "y_hat": "7"})
 
     assert result.score == 0
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        {"z1": "100, -100", "a1": "1, 0", "z2": "1", "y_hat": "0.7311"},
+        {"z1": "0, 0.00001", "a1": "0.5, 0.5", "z2": "0.3", "y_hat": "0.5744"},
+        {"z2": "100", "y_hat": "1"},
+    ],
+)
+def test_a_made_up_z_that_makes_the_sigmoid_trivial_earns_nothing(answers):
+    assert example().grade(answers).score == 0
+
+
+def test_made_up_numbers_that_kill_a_layer_do_not_make_its_bias_an_answer():
+    assert relu_network().grade({"z1": "-3, -4", "a1": "0, 0", "z2": "0.3", "y_hat": "0.3"}).score == 0
+
+
+def test_a_single_made_up_zero_after_right_parts_earns_nothing():
+    assert verdicts(example().grade(AS_PRINTED | {"z2": "0", "y_hat": "0.5"}))[2:] == [WRONG, WRONG]
+
+
+def test_one_number_in_every_box_earns_nothing_when_it_hits_an_entry_by_luck():
+    answers = {"z1": "1.2, 1.2", "a1": "1.2, 1.2", "z2": "1.2", "y_hat": "1.2"}
+
+    assert relu_network().grade(answers).score == 0
+
+
+def test_a_lucky_choice_does_not_make_copies_count():
+    layers = [
+        {"W": [[1, 1], [1, -2]], "b": [0.2, 0.1], "activation": "relu"},
+        {"W": [[1, 1]], "b": [-0.5], "activation": "sigmoid"},
+    ]
+    variant = bank.variant({"template": "triage", "given": {"x": [0.5, 0.5], "layers": layers}})
+
+    result = variant.grade({"z1": "3, 4", "a1": "3, 4", "decision": "urgent"})
+
+    assert verdicts(result) == [WRONG, WRONG, BLANK, BLANK, CORRECT]
+
+
+def test_a_slip_after_a_named_mistake_costs_only_one_more_part():
+    result = relu_network().grade({"z1": "1, -0.2", "a1": "1, 0", "z2": "0.7", "y_hat": "0.7"})
+
+    assert verdicts(result) == [WRONG, FOLLOWS, WRONG, FOLLOWS]
 
 
 def test_real_work_on_an_unrecognised_error_earns_follow_through():
@@ -245,6 +309,7 @@ def test_a_mistake_that_the_sizes_hide_is_left_out():
         ("W1", "(5, 3)", WRONG, "weights_transposed"),
         ("W1", "(15,)", WRONG, None),
         ("b1", "(3,)", CORRECT, None),
+        ("b1", "(1, 3)", WRONG, "bias_as_matrix"),
         ("Z1", "(8, 3)", CORRECT, None),
         ("Z1", "(3, 8)", WRONG, "batch_wrong_axis"),
     ],
@@ -257,6 +322,34 @@ def test_shapes_are_exact(part, typed, verdict, mistake):
     mark = variant.grade({part: typed}).parts[part]
 
     assert (mark.verdict, mark.mistake) == (verdict, mistake)
+
+
+def test_a_value_may_be_typed_with_the_unit_that_was_asked_for_and_no_other():
+    given = {"sizes": [511, 512], "dtype": "float32", "batch": 1}
+    variant = bank.variant({"template": "model-memory", "given": given})
+
+    result = variant.grade({"bytes_each": "4B", "parameter_bytes": "1 MB", "mib": ["1.0000 MiB"]})
+
+    assert verdicts(result)[1:4] == [CORRECT, "unreadable", CORRECT]
+
+
+def test_copying_the_old_weights_is_not_an_update_at_fewer_decimals():
+    variant = bank.variant({"template": "backprop-step", "given": GIVEN | {"y": [1], "rate": 0.2}})
+
+    mark = variant.grade({"W1_new": "0.30 -0.20; 0.50 0.10"}).parts["W1_new"]
+
+    assert (mark.verdict, mark.mistake) == (WRONG, "update_omitted")
+
+
+@pytest.mark.parametrize(
+    ("y_hat", "mean"),
+    # The losses 0.01, 0.01, 0.04 cut to 0.0033 + 0.0033 + 0.0133; and 3.15 × 0.3333 is cut to 1.0498.
+    [([0.1, 0.1, 0.2], "0.0199"), ([0.9, 1.5, 0.3], "1.0498")],
+)
+def test_a_mean_may_be_worked_term_by_term_or_with_a_rounded_third(y_hat, mean):
+    given = {"loss": "squared-error", "y_hat": [[v] for v in y_hat], "y": [[0]] * 3}
+
+    assert bank.variant({"template": "loss", "given": given}).grade({"mean": mean}).score == 0.5
 
 
 def test_a_written_question_keeps_its_answer_out_of_the_given():
