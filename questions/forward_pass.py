@@ -53,7 +53,7 @@ def givens(
 
 @template.question
 def question(x: Any, layers: list[Layer]) -> Iterator[Block]:
-    yield _(r"The input $x$ passes through this network, whose last activation is the prediction $\hat{y}$.")
+    yield _(r"Send $x$ through this network, whose output is $\hat{y}$, and find the values asked for.")
     yield diagram(layers)
     yield Formulas(
         [
