@@ -3,7 +3,6 @@
 import http.client
 import re
 import shutil
-import socket
 import ssl
 import subprocess
 from contextlib import closing
@@ -13,15 +12,10 @@ import pytest
 
 from tests.cli.test_serve import eventually, serving
 from tests.conftest import missing
-from tests.lms.loopback import free_port
+from tests.lms.loopback import free_port, listening
 
 DOCS = Path(__file__).parents[2] / "docs" / "deployment.md"
 NAME = "quiz.example.edu"
-
-
-def listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @pytest.fixture

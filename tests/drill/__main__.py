@@ -42,7 +42,7 @@ def main():
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda *_: called_off.set())
     sys.stdout.reconfigure(line_buffering=True)
-    print(f"Seed {options.seed}. This takes {'under a minute' if options.short else '4 minutes a drill'}.")
+    print(f"Seed {options.seed}. This takes {'under a minute' if options.short else '5 minutes a drill'}.")
     size, rounds = (SHORT, [options.names]) if options.short else (FULL, [[name] for name in options.names])
     try:
         passed = [verdict for names in rounds for verdict in run_together(names, size, options.seed)]

@@ -36,7 +36,7 @@ class Size(NamedTuple):
     failures_of_an_event: int
 
 
-FULL = Size(1000, 170, 2, kills_in_exam=48, kills_in_delivery=2, outage_seconds=10, failures_of_an_event=2)
+FULL = Size(1000, 240, 2, kills_in_exam=48, kills_in_delivery=2, outage_seconds=10, failures_of_an_event=2)
 # A kill during delivery would add the 20 s for which the dead worker's lease lasts.
 SHORT = Size(40, 20, 1, kills_in_exam=3, kills_in_delivery=0, outage_seconds=2, failures_of_an_event=1)
 
@@ -83,7 +83,7 @@ class Drill:
     def _do_harm(self, exam):
         faults = Faults(self.site, exam, self._dice())
         faults.during_the_exam(self.size.kills_in_exam, self.outage, self.size.outage_seconds)
-        self.site.await_health()
+        self.site.await_servers()
         sleep_until(exam.closes)
         faults.during_delivery(self.size.kills_in_delivery, self.receiver)
         return faults.kills

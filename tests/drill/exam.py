@@ -11,7 +11,7 @@ from tests.coursework import TRACE
 
 TITLE = "Exam"
 TRIES = 2
-MINUTES = 2
+MINUTES = 3
 POINTS = {1: 8, 2: 4}
 
 

@@ -42,7 +42,7 @@ class Faults:
         outage.begin(self.site)
         sleep(seconds / 2)
         outage.end(self.site)
-        self.site.await_health()
+        self.site.await_servers()
 
     def _kill_server(self):
         server = self.chance.choice(self.site.servers)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.drill.waiting import PATIENCE_SECONDS, wait_for
-from tests.lms.loopback import free_port
+from tests.lms.loopback import free_port, listening
 
 GRADER = [sys.executable, "-m", "grader"]
 
@@ -87,9 +87,6 @@ class Server:
             os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
 
-    def is_healthy(self):
-        return request(self.port, "GET", "/healthz").status == 200
-
     def children(self, last_argument=b""):
         """The ids of its living child processes whose command ends so."""
         found, master = [], self.process.pid
@@ -117,14 +114,15 @@ class Site:
         content = json.dumps(body) if isinstance(body, dict) else body
         return request(self.port, method, f"/api/v1{path}", content, headers)
 
-    def await_health(self):
-        def is_healthy():
+    def await_servers(self):
+        """A server listens only once it has its database. /healthz would queue behind the whole class."""
+
+        def all_listen():
             for server in self.servers:
                 server.revive()
-            proxied = request(self.port, "GET", "/healthz").status == 200
-            return proxied and all(server.is_healthy() for server in self.servers)
+            return all(listening(each.port) for each in (self, *self.servers))
 
-        if not wait_for(is_healthy):
+        if not wait_for(all_listen):
             raise RuntimeError(f"The site is not up. Its log ends:\n{self.logs()[-2000:]}")
 
     def logs(self):
@@ -147,7 +145,7 @@ def running_site(folder, data_dir, database_url, server_count, workers):
         with _nginx(folder, port, servers):
             token = subprocess.check_output([*GRADER, "token", "create"], env=variables, text=True)
             site = Site(port, servers, token.strip())
-            site.await_health()
+            site.await_servers()
             yield site
     finally:
         for server in servers:
