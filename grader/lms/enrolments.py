@@ -12,11 +12,11 @@ from sqlalchemy.orm import Session
 
 from grader.errors import NotFound, Refusal
 from grader.lms import signatures
-from grader.records import people
+from grader.records import people, rosters, student_links
 from grader.records.database import lock, upsert
-from grader.records.models.people import Course, Membership, Role
+from grader.records.models.people import Course, Role
 from grader.records.models.webhooks import EnrolmentHook, EnrolmentMessage
-from grader.records.names import email_address, one_line
+from grader.records.names import email_address, one_line, student_number
 
 # Longer than any sender goes on retrying.
 REMEMBERED = timedelta(days=30)
@@ -64,7 +64,7 @@ def receive(
         raise NotFound("No course takes enrolments at this address.")
     message_id = signatures.verify(hook.secret, header, body, now)
     message = _read(body)
-    student_id = one_line(message.data.student_id, "data.student_id")
+    student_id = student_number(message.data.student_id, "data.student_id")
     name = one_line(message.data.name or "", "data.name", required=False)
     email = email_address(message.data.email or "", "data.email", required=False)
     # A time in the future would block every later message.
@@ -75,7 +75,7 @@ def receive(
     if db.get(EnrolmentMessage, (course_id, message_id)):
         db.commit()
         return "repeated"
-    student = db.scalar(select(Membership).filter_by(course_id=course_id, student_id=student_id))
+    student = people.holder(db, course_id, student_id)
     if student is None and message.type == "student.enrolled":
         student = people.add_member(
             db, course, Role.STUDENT, name=name or student_id, student_id=student_id, now=now
@@ -86,6 +86,10 @@ def receive(
     if db.scalar(select(exists().where(theirs, EnrolmentMessage.happened_at > happened_at))):
         db.commit()
         return "overtaken"
+    if message.type == "student.enrolled":
+        if rosters.is_contested(student, name, email):
+            student_links.revoke(db, student)
+        student.joined_by_code = False
     student.name, student.email = name or student.name, email or student.email
     student.person.name = student.person.name if student.person.has_account else student.name
     student.withdrawn = message.type == "student.withdrawn"

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.records import direct, outbox, rules
+from grader.records.models.people import Membership
 from grader.records.models.sets import ProblemSet
 from grader.records.models.work import Standing, Submission
 from grader.records.outbox import AttemptCompleted, Event, GradeUpdated, SubmissionGraded
@@ -36,6 +37,8 @@ def record(db: Session, standing: Standing, now: datetime, graded: Sequence[Subm
         "submitted_at": max(filter(None, times), default=None),
         "withholding": not shown,
     }
+    if graded and points != standing.points:
+        state["earned_at"] = max(submission.submitted_at for submission in graded)
 
     announced = {"announced_points": points or 0, "announced_max_points": problem_set.max_points}
     is_news = shown and (points is not None or standing.sequence > 0) and _differs(standing, announced)
@@ -60,9 +63,10 @@ def record(db: Session, standing: Standing, now: datetime, graded: Sequence[Subm
         outbox.publish(db, problem_set.course_id, events, now)
 
 
-def current(db: Session, problem_set: ProblemSet) -> Iterator[GradeUpdated]:
-    """Each student's grade as it was last published."""
-    published = sa.select(Standing).where(Standing.problem_set_id == problem_set.id, Standing.sequence > 0)
+def current(db: Session, of: ProblemSet | Membership) -> Iterator[GradeUpdated]:
+    """The grades of a set, or of a student, as they were last published."""
+    owner = Standing.problem_set_id if isinstance(of, ProblemSet) else Standing.membership_id
+    published = sa.select(Standing).where(owner == of.id, Standing.sequence > 0)
     return map(_grade_updated, db.scalars(published).all())
 
 
@@ -73,7 +77,7 @@ def _grade_updated(standing: Standing) -> GradeUpdated:
         standing.announced_points or 0,
         standing.announced_max_points or 0,
         standing.sequence,
-        standing.submitted_at,
+        standing.earned_at,
     )
 
 

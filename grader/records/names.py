@@ -30,6 +30,6 @@ def email_address(typed: str, field: str = "email", required: bool = True) -> st
     return address
 
 
-def student_number(typed: str) -> str:
+def student_number(typed: str, field: str = "student_id") -> str:
     """An id as a roster would hold it, even if it was typed in Bengali digits."""
-    return "".join(str(unicodedata.decimal(letter, letter)) for letter in one_line(typed, "student_id"))
+    return "".join(str(unicodedata.decimal(letter, letter)) for letter in one_line(typed, field))

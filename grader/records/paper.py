@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from sqlalchemy.orm import Session
 
+from grader import bank
 from grader.engine import Variant
 from grader.errors import Refusal
 from grader.records import answers as stored
-from grader.records import changes, dealing, grades, settling, standings
+from grader.records import changes, dealing, grades, regrading, settling, standings
 from grader.records.answers import Answers, Marking
 from grader.records.models.people import Membership, Person
 from grader.records.models.sets import ProblemSet, SetQuestion
@@ -39,7 +41,12 @@ def record(
 ) -> Recorded:
     """Give each student a finished attempt. A sheet that is sent again replaces their paper answers."""
     places = [(each, each.plan) for each in problem_set.questions for _ in range(each.plan.pick)]
-    hands = [_hand(places, sheet) for sheet in sheets]
+    pinned = regrading.pinned_variants(problem_set)
+    hands = [_hand(places, pinned, sheet) for sheet in sheets]
+    sheets = [
+        sheet._replace(variants=[drawn.variant for _place, drawn in hand])
+        for sheet, hand in zip(sheets, hands, strict=True)
+    ]
     follow_through = problem_set.follow_through
     markings = [
         [
@@ -60,7 +67,9 @@ def record(
     return Recorded(**outcomes)
 
 
-def _hand(places: list[tuple[SetQuestion, QuestionPlan]], sheet: Sheet) -> dealing.Hand:
+def _hand(
+    places: list[tuple[SetQuestion, QuestionPlan]], pinned: dict[int, list[Variant]], sheet: Sheet
+) -> dealing.Hand:
     whose = f"The paper of {sheet.student.name} ({sheet.student.student_id})"
     if not len(places) == len(sheet.variants) == len(sheet.answers):
         raise Refusal(f"{whose} has {len(sheet.variants)} questions, but this set has {len(places)}.")
@@ -70,6 +79,12 @@ def _hand(places: list[tuple[SetQuestion, QuestionPlan]], sheet: Sheet) -> deali
         source = next((each for each in plan.sources if each.template_id == variant.template.id), None)
         if source is None:
             raise Refusal(f"{whose} has {variant.template.id} as question {number}, which this set does not.")
+        # A key may have been corrected, or a question moved, since the papers were printed.
+        printed = variant.record()
+        if corrected := regrading.with_present_key(printed, pinned[question.id]):
+            variant = bank.variant(corrected)
+        elif regrading.with_present_key(printed, chain.from_iterable(pinned.values())):
+            raise Refusal(f"{whose} has question {number} elsewhere. Put the set back in its printed order.")
         hand.append((question, Drawn(variant, question.points, source.params_to_redraw())))
     return hand
 

@@ -34,9 +34,17 @@ def staff(course_id: int) -> sa.Select[Membership]:
     return sa.select(Membership).where(*present).order_by(Membership.id)
 
 
+def holder(db: Session, course_id: int, student_id: str) -> Membership | None:
+    """Whoever has this id, in any letter case."""
+    same = sa.func.lower(Membership.student_id) == sa.func.lower(student_id)
+    return db.scalar(sa.select(Membership).where(Membership.course_id == course_id, same).limit(1))
+
+
 def student(db: Session, course_id: int, student_id: str) -> Membership:
     found = db.scalar(students(course_id, withdrawn=None).where(Membership.student_id == student_id))
-    if found is None:
+    # Only the exact spelling can use the index, so it is tried first.
+    found = found or holder(db, course_id, student_id)
+    if found is None or found.role != Role.STUDENT:
         raise NotFound(f'No student in this course has the id "{student_id[:60]}".', "student_id")
     return found
 

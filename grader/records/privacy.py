@@ -6,11 +6,13 @@ Both follow the foreign keys that cascade, so a new table is covered as soon as 
 from __future__ import annotations
 
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from grader import bank
 from grader.errors import Refusal
 from grader.records.database import begin_write, sqlite_connection
 from grader.records.models import all_tables
@@ -18,14 +20,26 @@ from grader.records.models.people import Membership, Person, Role
 
 # Ways to sign in are no use to the student, and a danger in a file that is passed around.
 _CREDENTIALS = {"digest", "salt", "password_hash"}
+# The file goes to the student, who may still be working on these questions.
+_KEYS = {"seed", "answer_key"}
+_VARIANTS = ("variant", "past_variant")
+# From a standing downwards: each table, its column that names the row above, and its marks.
+_MARKS = (
+    ("attempts", "standing_id", ()),
+    ("attempt_questions", "attempt_id", ("score", "override", "comment")),
+    ("submissions", "question_id", ("score", "marks")),
+)
 
 
 def export(db: Session, member: Membership) -> dict[str, list[dict[str, Any]]]:
-    found = {}
+    found: dict[str, list[dict[str, Any]]] = {}
     for table, theirs in _rows_about(db, member).items():
-        columns = [column for column in table.c if column.name not in _CREDENTIALS]
+        columns = [column for column in table.c if column.name not in _CREDENTIALS | _KEYS]
         rows = db.execute(sa.select(*columns).where(theirs).order_by(*table.primary_key)).mappings()
         found[str(table.name)] = [{str(name): _plain(value) for name, value in row.items()} for row in rows]
+    for row in chain.from_iterable(found.values()):
+        row |= {name: _as_shown(row[name]) for name in _VARIANTS if row.get(name)}
+    _withhold_marks(found)
     return {name: rows for name, rows in found.items() if rows}
 
 
@@ -57,6 +71,27 @@ def _rows_about(db: Session, member: Membership) -> dict[sa.Table, sa.ColumnElem
         if paths:
             found[table] = sa.or_(*paths)
     return found
+
+
+def _as_shown(record: dict[str, Any]) -> dict[str, Any]:
+    template = bank.templates().get(record["template"])
+    secret = template.secret if template else record["given"]
+    given = {name: value for name, value in record["given"].items() if name not in secret}
+    return {"template": record["template"], "given": given}
+
+
+def _withhold_marks(tables: dict[str, list[dict[str, Any]]]) -> None:
+    standings = [row for row in tables["standings"] if row["withholding"]]
+    for standing in standings:
+        standing["points"] = standing["earned_at"] = None
+    sets = {standing["problem_set_id"] for standing in standings}
+    tables["changes"] = [row for row in tables["changes"] if row["problem_set_id"] not in sets]
+    withheld = {standing["id"] for standing in standings}
+    for name, parent, marks in _MARKS:
+        rows = [row for row in tables[name] if row[parent] in withheld]
+        for row in rows:
+            row |= dict.fromkeys(marks)
+        withheld = {row["id"] for row in rows}
 
 
 def _plain(value: object) -> object:

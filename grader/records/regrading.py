@@ -5,7 +5,7 @@ Marks that were set by hand stay as they are.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -74,10 +74,7 @@ class _Regrader:
         self.outcome = Regrade()
         self._follow_through = problem_set.follow_through
         self._prepared: dict[int, Marking] = {}
-        self._pinned = {
-            each.id: [variant for source in each.plan.sources if (variant := source.pinned())]
-            for each in problem_set.questions
-        }
+        self._pinned = pinned_variants(problem_set)
 
     def prepare(self, batch: list[Standing]) -> None:
         """Do the marking ahead, outside the lock."""
@@ -114,16 +111,24 @@ class _Regrader:
         return answers.mark_stored(variant, submission.answers, self._follow_through)
 
     def _corrected(self, question: AttemptQuestion, record: dict[str, Any]) -> dict[str, Any]:
-        """The variant with the set's present key, if what the student saw is the same."""
-        for variant in self._pinned.get(question.set_question_id, ()):
-            if _looks_the_same(variant, record):
-                return record | {"given": variant.record()["given"]}
-        return record
+        return with_present_key(record, self._pinned.get(question.set_question_id, ())) or record
 
 
-def _looks_the_same(variant: Variant, record: dict[str, Any]) -> bool:
-    seen = {name: value for name, value in record["given"].items() if name not in variant.template.secret}
-    return variant.template.id == record["template"] and variant.given == seen
+def pinned_variants(problem_set: ProblemSet) -> dict[int, list[Variant]]:
+    """By the id of the set's question that they belong to."""
+    return {
+        each.id: [variant for source in each.plan.sources if (variant := source.pinned())]
+        for each in problem_set.questions
+    }
+
+
+def with_present_key(record: dict[str, Any], pinned: Iterable[Variant]) -> dict[str, Any] | None:
+    """The variant with the key of the pinned one that looks the same to a student, if any does."""
+    for variant in pinned:
+        seen = {name: value for name, value in record["given"].items() if name not in variant.template.secret}
+        if variant.template.id == record["template"] and variant.given == seen:
+            return record | {"given": variant.record()["given"]}
+    return None
 
 
 def _questions(standing: Standing) -> Iterator[AttemptQuestion]:

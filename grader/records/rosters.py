@@ -54,7 +54,7 @@ def preview(db: Session, course: Course, entries: Sequence[Entry]) -> Changes:
         member = matched.get(entry.student_id)
         if member is None:
             changes.added.append(entry)
-        elif member.role == Role.STUDENT and member.joined_by_code and not _resembles(member, entry):
+        elif member.role == Role.STUDENT and is_contested(member, entry.name, entry.email):
             changes.contested.append((member, entry))
         elif member.role == Role.STUDENT and any(
             getattr(member, k) != v for k, v in _merged(member, entry).items()
@@ -111,6 +111,16 @@ def update_student(db: Session, member: Membership, student_id: str, name: str, 
     db.commit()
 
 
+def is_contested(member: Membership, name: str, email: str) -> bool:
+    """Whether someone else seems to have joined by code under the id of the student so named."""
+
+    def words(name: str) -> set[str]:
+        return set(name.casefold().replace(",", " ").split())
+
+    same_email = bool(email) and member.email.lower() == email.lower()
+    return member.joined_by_code and not (same_email or words(member.name) == words(name))
+
+
 def _matches(members: Sequence[Membership], entries: Sequence[Entry]) -> dict[str, Membership]:
     """The member that each entry's id stands for: by id, or by email where that stood in for an id."""
     ids = Counter(entry.student_id.lower() for entry in entries)
@@ -128,14 +138,6 @@ def _matches(members: Sequence[Membership], entries: Sequence[Entry]) -> dict[st
         if member and email in (entry.student_id.lower(), str(member.student_id).lower()):
             matched[entry.student_id] = by_email.pop(email)
     return matched
-
-
-def _resembles(member: Membership, entry: Entry) -> bool:
-    def words(name: str) -> set[str]:
-        return set(name.casefold().replace(",", " ").split())
-
-    same_email = bool(entry.email) and member.email.lower() == entry.email.lower()
-    return same_email or words(member.name) == words(entry.name)
 
 
 def _merged(member: Membership, entry: Entry) -> dict[str, Any]:
@@ -192,6 +194,5 @@ def _checked(student_id: str, name: str, email: str) -> tuple[str, str, str]:
 
 
 def _refuse_taken(db: Session, course_id: int, student_id: str) -> None:
-    same = sa.func.lower(Membership.student_id) == student_id.lower()
-    if holder := db.scalar(sa.select(Membership.name).where(Membership.course_id == course_id, same)):
-        raise Conflict(f'The id "{student_id}" already belongs to {holder}.', "student_id")
+    if taken := people.holder(db, course_id, student_id):
+        raise Conflict(f'The id "{student_id}" already belongs to {taken.name}.', "student_id")

@@ -18,6 +18,7 @@ from grader.records.answers import Answers, Marking
 from grader.records.models.work import Attempt, AttemptQuestion, Submission
 
 MAX_KEY_LENGTH = 255
+_REPEATS_KEPT = 20
 
 _OF_QUESTION = Submission.question_id == sa.bindparam("question")
 _LATEST = sa.select(sa.func.max(Submission.id)).where(_OF_QUESTION).correlate(None).scalar_subquery()
@@ -139,7 +140,10 @@ def submit(
             f"An idempotency key is up to {MAX_KEY_LENGTH} printable characters.", "Idempotency-Key"
         )
     if earlier := _admit(db, question, answers, now, key, version):
-        if earlier.repeated_answer and question.draft:
+        is_retry = key in (question.repeats or ())
+        if earlier.repeated_answer and key is not None and not is_retry:
+            _remember_repeat(db, question, key, earlier.submission)
+        if earlier.repeated_answer and question.draft and not is_retry:
             # Otherwise a draft that the student has gone back on would count at the close.
             save_draft(db, attempt, number, answers, now, version)
         return earlier
@@ -180,6 +184,8 @@ def _admit(
     for submission, _is_latest in similar:
         if key is not None and submission.idempotency_key == key:
             return Outcome(submission, fresh=False)
+    if question.repeats and key in question.repeats:
+        return Outcome(db.get_one(Submission, question.repeats[key]), fresh=False, repeated_answer=True)
     _check_open(question, version, now)
     for submission, is_latest in similar:
         # Where the last answer counts, going back to an earlier one is a change.
@@ -189,7 +195,16 @@ def _admit(
     return None
 
 
+def _remember_repeat(db: Session, question: AttemptQuestion, key: str, submission: Submission) -> None:
+    """Otherwise a late retry under this key would count as going back to that answer."""
+    with standings.holding(db, question.attempt.standing):
+        repeats = [*(question.repeats or {}).items(), (key, submission.id)]
+        direct.update(db, question, repeats=dict(repeats[-_REPEATS_KEPT:]))
+
+
 def _check_open(question: AttemptQuestion, version: int | None, now: datetime) -> None:
+    if question.attempt.student.withdrawn:
+        raise Closed(_("You are no longer in this course. If that is a mistake, tell your instructor."))
     if not rules.is_open(question.attempt, now):
         raise Closed(_("This attempt has ended, so it takes no more answers."))
     if not rules.tries_left(question):

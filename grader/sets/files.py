@@ -12,6 +12,7 @@ import tomli_w
 from grader.errors import NotFound, Refusal
 from grader.sets.parsing import parse
 from grader.sets.plan import SetPlan
+from grader.sets.questions import Source
 
 MAX_SET_FILE_BYTES = 1_000_000
 READY_DIR = Path(__file__).parent / "ready"
@@ -52,6 +53,17 @@ def to_toml(plan: SetPlan) -> str:
 
 def ready() -> dict[str, SetPlan]:
     return {name: ready_set(name) for name in READY_NAMES}
+
+
+def is_public(source: Source) -> bool:
+    """Whether the Interview Corner's pages work out these very numbers for anyone."""
+
+    def numbers(each: Source) -> object:
+        variant = each.pinned() if each.given else None
+        return variant and (each.template, variant.given | {"ask": None})
+
+    own = numbers(source)
+    return bool(own) and own in map(numbers, ready_set("interview-corner").questions)
 
 
 @cache

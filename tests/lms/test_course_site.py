@@ -8,7 +8,7 @@ from standardwebhooks import Webhook
 from werkzeug.serving import make_server
 
 from grader.lms import signatures
-from grader.records import people
+from grader.records import courses, people
 from tests.lms.loopback import serving
 from tests.lms.stand_ins import Quiet
 
@@ -154,3 +154,24 @@ def test_the_site_in_the_manual_enrols_signs_in_and_is_told_the_grade(
     assert (opened.status_code, "Quiz" in opened.text) == (200, True)
     assert site["grades"] == {("00042", quiz.id): (1, 5)}
     assert reader.post("/grades", json={"type": "grade.updated"}).status_code == 401
+
+
+def test_an_id_is_the_same_in_any_letter_case_and_digits_as_on_a_roster(room, send, make):
+    make.student(room.course, "CSE-42", "Sami")
+
+    send("enrolled", "1", student_id="cse-৪২", name="Sami Karim")
+
+    assert roster(room) == [("CSE-42", "Sami Karim")]
+    assert people.student(room.db, room.course.id, "cse-42").name == "Sami Karim"
+
+
+@pytest.mark.parametrize(("name", "status"), [("Sami Karim", 200), ("Someone Else", 302)])
+def test_whoever_took_an_id_by_course_code_loses_it_when_the_site_enrols_its_owner(
+    room, send, app, name, status
+):
+    browser, code = app.test_client(), courses.open_joining(room.db, room.course)
+    browser.post("/join", data={"code": code, "name": name, "student_id": "7"})
+
+    send("enrolled", "1", student_id="7", name="Sami Karim")
+
+    assert browser.get(f"/courses/{room.course.id}").status_code == status

@@ -110,3 +110,17 @@ def test_a_sweep_with_nothing_to_do_takes_two_queries(room, db, clock, queries):
         settling.sweep(db, clock.now)
 
     assert len(seen) == 2
+
+
+def test_a_later_try_that_changes_nothing_does_not_make_the_grade_late(room, db, clock):
+    problem_set = room.set(TRACE, SUM, due=clock.now + timedelta(days=1))
+    attempt, on_time = room.start(problem_set), clock.now
+    room.submit(attempt, room.right(attempt))
+    clock.advance(days=2)
+    room.submit(attempt, NONSENSE)
+
+    marking.drop(db, room.teacher, problem_set, problem_set.questions[1].id, clock.now)
+
+    assert [(each.max_points, each.submitted_at) for each in grades.current(db, problem_set)] == [
+        (8, on_time)
+    ]

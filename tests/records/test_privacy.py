@@ -1,9 +1,10 @@
 import json
 
 from grader import bank, sets
-from grader.records import attempts, marking, problem_sets, student_links, submissions
+from grader.records import attempts, marking, privacy, problem_sets, student_links, submissions
 from grader.records.models import all_tables
 from grader.records.models.webhooks import Endpoint
+from tests.coursework import SUM, TRACE, Classroom
 
 
 def class_with_work(make):
@@ -72,3 +73,24 @@ def test_no_table_can_keep_a_students_rows_from_being_erased():
         assert not unlinked & {"person_id", "membership_id", "attempt_id", "submission_id"}, table
 
     assert {"submissions", "practice_submissions", "deliveries"} <= theirs
+
+
+def test_an_export_gives_away_no_key_and_no_mark_before_its_release(make):
+    room = Classroom(make)
+    exam = room.exam(TRACE, SUM | {"answer": 987654, "explanation": "By magic"})
+    attempt = room.start(exam)
+    room.submit(attempt, room.slip(attempt))
+    room.hand_in(attempt)
+    marking.override(make.db, room.teacher, room.fresh(attempt), 2, 1.375, "Well argued", make.clock.now)
+    keys = ["987654", "By magic", str(attempt.seed), "seed", "answer_key"]
+    marks = ["bias_omitted", "0.75", "7.375", "Well argued"]
+
+    def exported(words):
+        tables = privacy.export(make.db, attempt.student)
+        assert tables["submissions"][0].pop("answers") == room.slip(attempt)
+        assert tables["attempt_questions"][0]["variant"].pop("given") == room.given(attempt)
+        return [word for word in words if word in json.dumps(tables)]
+
+    assert exported(keys + marks) == []
+    room.release(exam)
+    assert exported(keys + marks) == marks

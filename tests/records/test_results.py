@@ -279,3 +279,28 @@ def test_papers_of_another_set_are_refused_and_none_is_recorded(room, make, db, 
         paper.record(db, room.teacher, problem_set, sheets, clock.now)
 
     assert not problem_sets.has_attempts(db, problem_set)
+
+
+def test_papers_that_were_printed_with_a_wrong_key_are_marked_by_the_corrected_one(room, make, db, clock):
+    problem_set = room.exam(SUM | {"answer": 33})
+    printed = [drawn.variant for drawn in sets.draw(problem_sets.plan_of(problem_set), 7)]
+    early, late = (paper.Sheet(make.student(room.course), printed, [{"answer": "32"}]) for _ in range(2))
+    paper.record(db, room.teacher, problem_set, [early], clock.now)
+    room.edit(problem_set, SUM, kind="exam")
+    regrade(room, problem_set)
+
+    recorded = paper.record(db, room.teacher, problem_set, [early, late], clock.now)
+
+    assert recorded == paper.Recorded(new=1, unchanged=1)
+    assert [standings.find(db, problem_set, each.student).points for each in (early, late)] == [2, 2]
+
+
+def test_papers_are_refused_once_the_questions_stand_in_another_order(room, make, db, clock):
+    other = {"text": "What is 2 + 2?", "answer": 4, "points": 5}
+    problem_set = room.exam(SUM, other)
+    printed = [drawn.variant for drawn in sets.draw(problem_sets.plan_of(problem_set), 7)]
+    room.edit(problem_set, other, SUM, kind="exam")
+    sheet = paper.Sheet(make.student(room.course), printed, [{"answer": "32"}, {}])
+
+    with pytest.raises(Refusal, match="order"):
+        paper.record(db, room.teacher, problem_set, [sheet], clock.now)

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from grader.engine import Variant
 from grader.errors import NotFound, Refusal, Unreadable
-from grader.records import attempts, submissions, views
+from grader.records import attempts, people, submissions, views
 from grader.records.answers import MAX_ANSWERS_BYTES
 from grader.records.database import open_session
 from grader.records.models.work import Submission
@@ -295,3 +295,22 @@ def test_no_statement_of_a_submission_reads_a_whole_table(room, db, engine, cloc
     steps = [step[-1] for statement, values in run for step in execute(f"{explain} {statement}", values)]
     assert steps
     assert [step for step in steps if re.search("^SCAN|AUTOMATIC|Seq Scan", step)] == []
+
+
+def test_the_key_of_a_repeated_answer_keeps_its_result_too(room):
+    attempt = room.start(room.exam(SUM))
+    first = room.submit(attempt, {"answer": "31"}, key="first").submission.id
+    room.submit(attempt, {"answer": "31"}, key="again")
+    room.submit(attempt, {"answer": "32"}, key="corrected")
+
+    retried = room.submit(attempt, {"answer": "31"}, key="again")
+
+    assert (retried.submission.id, retried.fresh, room.points(attempt)) == (first, False, 2)
+
+
+def test_no_answer_is_taken_for_a_student_who_has_been_withdrawn(room, db):
+    attempt = room.start(room.set(SUM))
+    people.set_withdrawn(db, attempt.student, True)
+
+    with pytest.raises(Closed, match="no longer in this course"):
+        room.submit(attempt, {"answer": "32"})

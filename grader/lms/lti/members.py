@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from grader.errors import Conflict, Refusal
 from grader.lms.client import Client
-from grader.lms.lti import claims
+from grader.lms.lti import activities, claims
 from grader.lms.lti.services import Services
 from grader.records import people, student_links
 from grader.records.database import lock
@@ -47,6 +47,9 @@ def find(db: Session, context: Context, subject: str) -> Membership | None:
 def enrol(db: Session, context: Context, user: claims.Member, role: Role, now: datetime) -> Membership:
     """The caller holds the lock on `context`, and commits."""
     member = find(db, context, user.subject) or _from_roster_file(db, context, user, role)
+    if member and (member.withdrawn or member.lms_subject is None):
+        # Until now, the LMS could not be sent their grades.
+        activities.queue_grades(db, context, member, now)
     student_id = member.student_id if member else None
     if role == Role.STUDENT and student_id is None:
         wanted = (user.lis_person_sourcedid, user.subject, f"{user.subject}-{secrets.token_hex(3)}")

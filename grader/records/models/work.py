@@ -35,6 +35,8 @@ class Standing(Base):
     # None until there is something to grade. Students see it only as `records.views` allows.
     points: Mapped[float | None]
     submitted_at: Mapped[datetime | None]
+    # When the answer that last moved the points was given. An LMS judges lateness by it.
+    earned_at: Mapped[datetime | None]
 
     # What has been told to the outbox, so that only changes are sent and withheld marks follow later.
     sequence: Mapped[int] = mapped_column(default=0)
@@ -116,6 +118,8 @@ class AttemptQuestion(Base):
     draft: Mapped[dict[str, Any] | None]
     draft_saved_at: Mapped[datetime | None]
     tries_used: Mapped[int] = mapped_column(default=0)
+    # The idempotency keys under which an answer was lately sent again, each with the id of its submission.
+    repeats: Mapped[dict[str, Any] | None]
     # Both are shares of the question's points, so that they follow a change of those.
     score: Mapped[float | None]
     override: Mapped[float | None]

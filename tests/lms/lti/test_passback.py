@@ -5,7 +5,7 @@ import sqlalchemy as sa
 
 from grader.lms import deliveries
 from grader.lms.lti import activities, keys
-from grader.records import marking
+from grader.records import marking, people
 from grader.records.models.webhooks import Delivery
 from tests.conftest import START
 from tests.lms.connected import SUMS
@@ -255,3 +255,30 @@ def test_a_new_key_is_published_before_it_signs_and_the_old_one_after(room, lms,
 
     assert (published(), lms.grade(link, STUDENT)) == ([new], 50)
     assert set(client.get("/lti/jwks").json["keys"][0]) == {"kty", "n", "e", "kid", "alg", "use"}
+
+
+def test_work_done_by_a_personal_link_is_sent_once_the_student_has_come_through_the_lms(
+    room, lms, context, make
+):
+    problem_set = room.sums()
+    link = lms.add_link({"problem_set": str(problem_set.id)})
+    launch(room, lms, TEACHER, link)
+    room.answer(room.start(problem_set, make.student(room.course, STUDENT.sis_id)), 1, "2")
+    room.deliver()
+
+    launch(room, lms, STUDENT, link)
+    room.deliver()
+
+    assert lms.grade(link, STUDENT) == 50
+
+
+def test_a_grade_that_changed_while_its_student_was_withdrawn_is_sent_on_their_return(room, lms, sitting, db):
+    link, attempt = sitting
+    people.set_withdrawn(db, attempt.student, True)
+    marking.override(db, room.teacher, room.fresh(attempt), 1, 5, "Shown in class", room.clock.now)
+    room.deliver()
+
+    launch(room, lms, STUDENT, link)
+    room.deliver()
+
+    assert lms.grade(link, STUDENT) == 50

@@ -316,3 +316,12 @@ def test_the_preview_can_be_read_in_bengali_while_other_pages_stay_english(tab, 
     assert "Forward pass" in tab.open(f"/teach/sets/{room.set().id}/preview").text
     assert "Forward pass" not in tab.follow("বাংলা").text
     assert tab.follow("Questions").texts(TITLES) == ["Forward pass"]
+
+
+@pytest.mark.parametrize(("name", "warnings"), [("interview-corner", 2), ("interview-corner-fresh", 0)])
+def test_the_builder_says_which_questions_have_a_public_solution(room, make, name, warnings):
+    draft = set_drafts.create(room.db, room.course, sets.ready_set(name), room.clock.now)
+
+    page = make.client(room.teacher).get(f"/teach/drafts/{draft.id}/questions").text
+
+    assert page.count("Anyone can see its solution") == warnings

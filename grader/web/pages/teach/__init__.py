@@ -8,6 +8,7 @@ from urllib.parse import urlencode, urlsplit
 from flask import Blueprint, g, request
 
 from grader.language import SOURCE_LANGUAGE
+from grader.sets import is_public
 from grader.web import addresses
 from grader.web.pages.teach import (
     attempts,
@@ -40,6 +41,7 @@ for topic in (
 ):
     blueprint.register_blueprint(topic.blueprint)
 blueprint.add_app_template_global(editors.setting_text)
+blueprint.add_app_template_global(is_public)
 
 
 @blueprint.before_request
