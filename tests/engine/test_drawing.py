@@ -74,6 +74,14 @@ def test_tolerance_stays_under_fifty_units_in_three_layers_of_four():
         assert variant.tolerance("y_hat").max() < 0.049
 
 
+def test_two_mistakes_never_look_alike():
+    # Near zero, tanh in place of the sigmoid gives the same as no activation at all.
+    for variant in drawn("forward-pass", 200, sizes="2-1", output="sigmoid"):
+        (z,) = variant.key["z1"]
+
+        assert abs(math.tanh(z) - z) > 0.0005
+
+
 def test_mistakes_in_unasked_steps_are_told_apart():
     for variant in drawn("forward-pass", 10, sizes="2-2-1", hidden="sigmoid", output="sigmoid", ask="y_hat"):
         first, second = variant.given["layers"]

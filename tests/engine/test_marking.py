@@ -32,6 +32,20 @@ def test_the_book_and_the_calculator_both_get_full_marks(z2):
     assert example().grade(AS_PRINTED | {"z2": z2}).score == 1
 
 
+def test_each_product_of_a_sum_may_be_cut_off():
+    # Four times 0.1 × 0.8807, each cut to 0.0880. The key is 0.35232.
+    variant = network([1], ([[2]] * 4, [0] * 4, "sigmoid"), ([[0.1] * 4], [0], "identity"))
+
+    assert variant.grade({"z2": "0.3520"}).parts["z2"].verdict == CORRECT
+
+
+def test_the_sigmoids_exponential_may_be_rounded_and_its_quotient_cut_off():
+    # 1 / 1.0408 is cut to 0.9607. The key is 0.960834.
+    variant = network([3.2], ([[1]], [0], "sigmoid"))
+
+    assert variant.grade({"y_hat": "0.9607"}).parts["y_hat"].verdict == CORRECT
+
+
 def test_an_exact_value_allows_no_error():
     assert example().grade({"z1": "0.3001, 0.45"}).parts["z1"].verdict == WRONG
 
@@ -53,6 +67,28 @@ def test_the_instructor_may_lower_the_credit_for_follow_through():
     result = example().grade({"z1": "0.2, 0.55", "a1": "0.5498, 0.6341"}, follow_through=0.5)
 
     assert result.score == 0.125
+
+
+def test_too_few_decimals_earn_no_more_than_the_lowered_follow_through():
+    assert example().grade({"z1": "0.2, 0.55", "a1": "0.55, 0.63"}, follow_through=0).score == 0
+
+
+def test_after_a_mistake_a_student_may_go_on_with_more_digits_than_they_wrote():
+    # 20 × 0.731059 = 14.6212, where 20 × 0.7311 = 14.6220.
+    variant = network([1], ([[1]], [1], "sigmoid"), ([[20]], [0], "identity"))
+
+    assert verdicts(variant.grade({"z1": "1", "a1": "0.7311", "z2": "14.6212"}))[:3] == [
+        WRONG,
+        FOLLOWS,
+        FOLLOWS,
+    ]
+
+
+def test_of_two_mistakes_that_fit_the_nearer_is_named():
+    # The key is 0.52513. Without the bias it is 0.52498, and with it subtracted 0.52483.
+    variant = network([1], ([[0.1]], [0.0006], "sigmoid"))
+
+    assert variant.grade({"y_hat": "0.5248"}).parts["y_hat"].mistake == "bias_subtracted"
 
 
 def test_a_second_mistake_is_found_on_the_students_own_values():
@@ -172,6 +208,12 @@ def test_one_number_in_every_box_earns_nothing_when_it_hits_an_entry_by_luck():
     assert relu_network().grade(answers).score == 0
 
 
+def test_a_right_zero_is_no_sign_of_working():
+    variant = network([1], ([[1], [1]], [0.2, -1], "relu"))
+
+    assert variant.grade({"z1": "3, 0", "y_hat": "3, 0"}).score == 0
+
+
 def test_a_lucky_choice_does_not_make_copies_count():
     layers = [
         {"W": [[1, 1], [1, -2]], "b": [0.2, 0.1], "activation": "relu"},
@@ -258,6 +300,13 @@ def test_a_bias_along_the_wrong_axis_is_named():
     result = batch("columns", [[1, 0], [2, 1]]).grade({"Z1": [[5.5, 1], [1.5, -2]]})
 
     assert result.parts["Z1"].mistake == "bias_wrong_axis"
+
+
+def test_the_right_numbers_in_rows_of_the_wrong_length_are_wrong():
+    variant = batch("columns", [[1, 0, 2], [2, 1, 0]])
+
+    assert variant.grade({"Z1": [[5.5, 2.5, 2.5], [0, -2, 5]]}).parts["Z1"].verdict == CORRECT
+    assert variant.grade({"Z1": [[5.5, 2.5], [2.5, 0], [-2, 5]]}).parts["Z1"].verdict == WRONG
 
 
 def test_a_transposed_batch_costs_one_part():
