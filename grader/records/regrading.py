@@ -32,6 +32,8 @@ class Regrade:
     checked: int = 0
     # Submissions on which the grader failed this time. They keep the marks that they had.
     failed: int = 0
+    # Answers to a written question whose words have changed since. Its present key may not fit them.
+    reworded: int = 0
     changes: list[GradeChange] = field(default_factory=list)
 
     @property
@@ -87,7 +89,11 @@ class _Regrader:
         """Returns the submissions whose score moved, and the change of grade if there is one."""
         graded = []
         for question in _questions(standing):
-            question.variant = self._corrected(question, question.variant)
+            corrected = with_present_key(question.variant, self._pinned.get(question.set_question_id, ()))
+            if corrected:
+                question.variant = corrected
+            elif "answer" in question.variant["given"]:
+                self.outcome.reworded += len(question.submissions)
             for submission in question.submissions:
                 marking = self._prepared.get(submission.id) or self._mark(submission)
                 self.outcome.checked += 1
@@ -107,11 +113,9 @@ class _Regrader:
         return graded, change
 
     def _mark(self, submission: Submission) -> Marking:
-        variant = self._corrected(submission.question, submission.variant)
+        pinned = self._pinned.get(submission.question.set_question_id, ())
+        variant = with_present_key(submission.variant, pinned) or submission.variant
         return answers.mark_stored(variant, submission.answers, self._follow_through)
-
-    def _corrected(self, question: AttemptQuestion, record: dict[str, Any]) -> dict[str, Any]:
-        return with_present_key(record, self._pinned.get(question.set_question_id, ())) or record
 
 
 def pinned_variants(problem_set: ProblemSet) -> dict[int, list[Variant]]:

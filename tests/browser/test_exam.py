@@ -6,6 +6,7 @@ import pytest
 import sqlalchemy as sa
 from playwright.sync_api import expect
 
+from grader.records import sign_ins
 from tests.coursework import SUM, TRACE, Classroom
 
 PHONE = {"width": 360, "height": 740}
@@ -106,4 +107,29 @@ def test_a_slow_save_and_a_second_tab_do_not_undo_the_answer_that_was_sent(room,
     with forgotten.expect_navigation():
         forgotten.get_by_role("button", name="Overview").click()
 
+    assert room.view(attempt).questions[0].answers == {"answer": "32"}
+
+
+def test_what_is_typed_after_the_last_save_is_still_there_after_a_new_launch(room, db, clock, page):
+    attempt = room.start(room.exam(SUM))
+    student, box = attempt.student, page.get_by_role("textbox")
+
+    def launch():
+        token = sign_ins.begin(db, student.person_id, clock.now, student.course_id, framed=True)
+        page.goto(f"/framed/{token}/attempts/{attempt.id}/questions/1")
+        return token
+
+    token = launch()
+    box.fill("3")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    sign_ins.end(db, token)
+    box.fill("32")
+    expect(page.locator("#saved")).to_contain_text("signed out")
+
+    with page.expect_response(
+        lambda reply: reply.request.method == "POST" and reply.ok and "/q" in reply.url
+    ):
+        launch()
+
+    expect(box).to_have_value("32")
     assert room.view(attempt).questions[0].answers == {"answer": "32"}

@@ -107,6 +107,7 @@ class GradeChangeOut(Out):
 class RegradeOut(Out):
     checked: int
     failed: int
+    reworded: int = Field(description="Answers that keep an old key, as their question now reads otherwise.")
     lowered: int
     changes: list[GradeChangeOut]
 

@@ -92,21 +92,32 @@ function moveOnEnter(event) {
 }
 
 function keepInTab(answers) {
-  const key = `${location.pathname} ${answers.dataset.keep}`;
+  // Each launch from an LMS has a sign-in of its own in the address.
+  const key = `${location.pathname.replace(/^\/framed\/[^/]+/, "")} ${answers.dataset.keep}`;
   const inputs = [...answers.querySelectorAll("input")];
   const property = (input) => (input.type === "radio" ? "checked" : "value");
   const state = () => inputs.map((input) => input[property(input)]);
-  const sent = JSON.stringify(state());
+  // What the server is known to hold, and what it may hold if a reply was lost.
+  let saved = JSON.stringify(state()), sent = saved;
+  const keep = () => sessionStorage.setItem(key, JSON.stringify({ saved, sent, typed: state() }));
   try {
     const kept = JSON.parse(sessionStorage.getItem(key));
     // If the server now sends something else, it has had newer work than this.
-    if (kept?.sent !== sent) sessionStorage.removeItem(key);
+    if (![kept?.saved, kept?.sent].includes(saved)) sessionStorage.removeItem(key);
     else inputs.forEach((input, n) => {
       if (input[property(input)] === kept.typed[n]) return;
       input[property(input)] = kept.typed[n];
       announce(input);
     });
-    answers.addEventListener("input", () => sessionStorage.setItem(key, JSON.stringify({ sent, typed: state() })));
+    answers.addEventListener("input", keep);
+    document.addEventListener("saving", () => {
+      sent = JSON.stringify(state());
+      keep();
+    });
+    document.addEventListener("saved", () => {
+      saved = sent;
+      keep();
+    });
   } catch {
     // A frame on another site may be denied storage. Everything else works without it.
   }

@@ -29,6 +29,8 @@ function note(name, value) {
 }
 
 function saved(fields) {
+  document.dispatchEvent(new Event("saved"));
+  if (unsaved) return;
   for (const [name, value] of Object.entries(fields)) note(name, value);
   show(status.dataset.saved);
 }
@@ -37,10 +39,11 @@ async function send() {
   if (!unsaved || leaving) return;
   unsaved = false;
   underway = true;
+  document.dispatchEvent(new Event("saving"));
   const body = new URLSearchParams([...new FormData(form), ["action", "autosave"]]);
   const reply = await ask(form.getAttribute("action"), { method: "POST", body, keepalive: true });
   underway = false;
-  if (reply?.code === 200) return unsaved || saved(reply.fields ?? {});
+  if (reply?.code === 200) return saved(reply.fields ?? {});
   show(reply?.code < 500 ? reply.message : status.dataset.failed, true);
   // After 401 the student may sign in again in another tab.
   if (!reply || reply.code >= 500 || [401, 429].includes(reply.code)) saveAfter(RETRY_MS);

@@ -210,3 +210,12 @@ def test_no_page_makes_more_queries_for_a_larger_course(tab, room, make, attempt
         grow()
 
     assert counts() == small
+
+
+def test_a_regrade_says_so_when_a_reworded_question_keeps_its_old_key(results, room, attempt):
+    room.submit(attempt, {"answer": "33"}, 2)
+    room.edit(attempt.problem_set, TRACE, SUM | {"text": "What is 21 + 12?", "answer": 33})
+
+    notices = results.follow("Regrade").texts("//p[@class='notice warning']")
+
+    assert "1 answer to a question that has since been reworded" in notices[0]
