@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import pkgutil
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 from types import ModuleType
@@ -15,7 +16,7 @@ from flask import Blueprint, g
 from sqlalchemy import Engine
 from werkzeug.routing import IntegerConverter, Map
 
-from grader.records.database import open_session
+from grader.records.database import UNAVAILABLE, open_session
 from grader.records.models.base import LARGEST_ID
 from grader.records.schema import open_database
 from grader.records.secret import shared_secret
@@ -97,7 +98,9 @@ def create_app(
     @app.teardown_request
     def end(error: BaseException | None) -> None:
         if "db" in g:
-            g.db.close()
+            # A database that has just gone cannot be told to roll back, and the reply is still good.
+            with suppress(*UNAVAILABLE):
+                g.db.close()
 
     app.context_processor(lambda: {"person": access.current_person()})
     for part in (assets, security, api, limits, frames, failures, localisation):

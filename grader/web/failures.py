@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 from apiflask import HTTPError
@@ -48,7 +49,8 @@ def _reply(
 ) -> ResponseReturnValue:
     # Before anything is rendered: other writers may be waiting for what this request has locked.
     if "db" in g:
-        g.db.rollback()
+        with suppress(*UNAVAILABLE):
+            g.db.rollback()
     if _wants_json():
         return jsonify(message=message.in_language(page_language()), **more), status, headers or {}
     # These say nothing against the form itself, so it is worth sending again.

@@ -148,6 +148,20 @@ def take_database_away(engine):
     sa.event.remove(engine, "before_cursor_execute", fail)
 
 
+@pytest.mark.parametrize(("path", "status"), [("/api/v1/courses", 200), ("/api/v1/courses/999", 404)])
+def test_a_database_that_goes_just_as_a_request_ends_does_not_spoil_the_reply(
+    make, engine, monkeypatch, path, status
+):
+    def fail(connection):
+        raise engine.dialect.loaded_dbapi.OperationalError("server closed the connection unexpectedly")
+
+    api = make.api()
+    with monkeypatch.context() as patch:
+        patch.setattr(engine.dialect, "do_rollback", fail)
+
+        assert api.get(path).status_code == status
+
+
 def test_while_the_database_is_away_a_form_is_handed_back(make, take_database_away):
     browser, api = make.client(make.person()), make.api()
     take_database_away()
