@@ -146,4 +146,4 @@ def early_events(evidence):
 def surprises(evidence):
     """409 is a closed attempt or a try too many, 502 is nginx with no server, and 503 is no database."""
     yield from evidence.statuses.keys() - {0, 200, 201, 303, 409, 502, 503}
-    yield from (after[:3000] for after in evidence.logs.split("Traceback")[1:])
+    yield from (after[:6000] for after in evidence.logs.split("Traceback")[1:])

@@ -51,6 +51,7 @@ class Student:
         self.site, self.exam, self.id, self.chance = site, exam, student_id, chance
         self.log, self.statuses, self.attempt = [], Counter(), None
         self._places = {number: itertools.count(4) for number in POINTS}
+        self._parts_done = dict.fromkeys(POINTS, 1)
 
     def sit(self):
         """Arrive in the first third of the exam, work at an even pace, and hand in or run out of time."""
@@ -103,8 +104,9 @@ class Student:
     def _take(self, step, number, turn, deadline):
         def write():
             worked = trace(self.attempt["questions"][number - 1]["given"], places=next(self._places[number]))
-            # The parts count alike, and those after the last that is worked stay blank.
-            answers = dict(list(worked.items())[: self.chance.randint(1, len(worked))])
+            # The parts count alike. Each answer gets at least as far as the last, and leaves the rest blank.
+            self._parts_done[number] += self.chance.randint(0, 1)
+            answers = dict(list(worked.items())[: self._parts_done[number]])
             score, too_late = len(answers) / len(worked), time.time() > deadline
             self.log.append(Sent(self.id, number, turn, step == "draft", answers, score, too_late))
             return self.log[-1]
