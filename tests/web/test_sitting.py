@@ -251,3 +251,13 @@ def test_a_later_close_gives_back_each_question_whose_solution_was_not_opened(ro
 
     assert [question.can_submit for question in room.view(seat.attempt).questions] == [False, True, True]
     assert room.given(seat.attempt, 3) == numbers
+
+
+def test_an_exam_can_be_handed_in_though_the_template_of_one_question_is_gone(room, db):
+    seat = Seat(room, room.exam(TRACE, SUM))
+    seat.send(room.right(seat.attempt))
+    question = room.fresh(seat.attempt).questions[0]
+    question.variant = question.variant | {"template": "removed"}
+    db.commit()
+
+    assert "Hand in now" in seat.client.get(seat.address).text

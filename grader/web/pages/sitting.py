@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from contextlib import suppress
 from typing import Any
 
 from flask import Blueprint, g, redirect, render_template, request, url_for
@@ -25,14 +26,17 @@ blueprint = Blueprint("sitting", __name__, url_prefix="/attempts/<int:attempt_id
 def summary(attempt_id: int) -> ResponseReturnValue:
     attempt = _own_attempt(attempt_id)
     view = views.student_view(g.db, attempt, g.now, opened=())
-    unreadable = {
-        question.number
-        for question in view.questions
-        if question.answers and any(read.message for read in question.variant.read(question.answers).values())
-    }
+    variants, unreadable = {}, set()
+    for question in view.questions:
+        # One template that has been removed or changed must not keep the student from handing in.
+        with suppress(Refusal):
+            variant = variants[question.number] = question.variant
+            if question.answers and any(read.message for read in variant.read(question.answers).values()):
+                unreadable.add(question.number)
     return render_template(
         "study/summary.html",
         attempt=view,
+        variants=variants,
         unreadable=unreadable,
         another=rules.may_start(attempt.problem_set, attempt.standing, g.now),
         **_clock(attempt),
