@@ -25,3 +25,8 @@ def tidy(typed: str) -> str:
     """The code in groups of four, whatever its case, spacing or script of digits."""
     letters = "".join(str(unicodedata.digit(letter, letter)) for letter in typed.upper() if letter.isalnum())
     return "-".join(re.findall(".{1,4}", letters))
+
+
+def in_link(pasted: str) -> str:
+    """People paste the whole link as readily as they type its code."""
+    return pasted.strip().rstrip("/").rpartition("/")[2]

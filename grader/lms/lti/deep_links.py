@@ -44,7 +44,13 @@ def begin(db: Session, member: Membership, launch: claims.Launch, now: datetime)
         settings=launch.deep_linking,
         expires_at=now + LIFETIME,
     )
-    return jwt.encode(request.model_dump(mode="json"), _seal(db), "HS256")
+    return _sealed(db, request)
+
+
+def hand_over(db: Session, request: Request, member: Membership) -> str:
+    """The same request, for the teacher's place in the course that they have just connected."""
+    place = {"membership_id": member.id, "person_id": member.person_id}
+    return _sealed(db, request.model_copy(update=place))
 
 
 def resume(db: Session, sealed: str, now: datetime) -> tuple[Request, Membership]:
@@ -94,6 +100,10 @@ def respond(db: Session, request: Request, problem_set: ProblemSet, launch_url: 
     if request.settings.data is not None:
         message[f"{claims.DEEP_LINKING}data"] = request.settings.data
     return keys.sign(db, message, now)
+
+
+def _sealed(db: Session, request: Request) -> str:
+    return jwt.encode(request.model_dump(mode="json"), _seal(db), "HS256")
 
 
 def _seal(db: Session) -> str:

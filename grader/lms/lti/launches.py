@@ -15,7 +15,7 @@ from grader.lms.lti.logins import BadLaunch
 from grader.records import courses, outbox
 from grader.records.database import lock
 from grader.records.models.lti import Activity, Context, Platform
-from grader.records.models.people import Membership, Role
+from grader.records.models.people import Course, Membership, Role
 from grader.records.models.webhooks import Endpoint
 
 
@@ -47,6 +47,14 @@ def arrive(db: Session, platform: Platform, launch: claims.Launch, now: datetime
     return Arrival(member, activity)
 
 
+def add_gradebook(db: Session, course: Course, now: datetime) -> Endpoint:
+    """Where the course's grades queue for the LMS. The caller commits."""
+    gradebook = Endpoint(course_id=course.id, events=[outbox.TYPES[outbox.GradeUpdated]], free_at=now)
+    db.add(gradebook)
+    db.flush()
+    return gradebook
+
+
 def _deployment(launch: claims.Launch) -> str:
     """LTI makes a course's id unique only within a deployment. Canvas's are unique outright, and it
     makes a new deployment each time the tool is installed, which must not split the course in two."""
@@ -68,13 +76,10 @@ def _add(db: Session, platform: Platform, launch: claims.Launch, role: Role, now
         now,
         str(zone) if role == Role.INSTRUCTOR and zone in courses.time_zones() else "UTC",
     )
-    gradebook = Endpoint(course_id=course.id, events=[outbox.TYPES[outbox.GradeUpdated]], free_at=now)
-    db.add(gradebook)
-    db.flush()
     context = Context(
         course=course,
         platform=platform,
-        endpoint_id=gradebook.id,
+        endpoint_id=add_gradebook(db, course, now).id,
         deployment_id=_deployment(launch),
         lms_id=launch.context.id,
     )

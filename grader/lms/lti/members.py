@@ -81,10 +81,12 @@ def sync(db: Session, client: Client, context: Context, now: datetime) -> Synced
         for user, role in listed
         if user.subject not in known or _changes(known[user.subject], user, role)
     ]
+    added = 0
     # In short transactions, so that submissions go on meanwhile.
     for start in range(0, len(changed), _WRITTEN_AT_ONCE):
         lock(db, context)
         for user, role in changed[start : start + _WRITTEN_AT_ONCE]:
+            added += user.subject not in known and not _from_roster_file(db, context, user, role)
             enrol(db, context, user, role, now)
         db.commit()
     gone = [known[subject] for subject in known.keys() - {user.subject for user, _role in listed}]
@@ -95,7 +97,6 @@ def sync(db: Session, client: Client, context: Context, now: datetime) -> Synced
         member.withdrawn = True
     context.roster_synced_at = now
     db.commit()
-    added = sum(user.subject not in known for user, _role in changed)
     return Synced(added, len(changed) - added, len(leavers))
 
 

@@ -45,8 +45,7 @@ def _with_password() -> ResponseReturnValue:
 
 
 def _with_code() -> ResponseReturnValue:
-    # People paste the whole link as readily as they type its code.
-    code = request.form["code"].strip().rstrip("/").rpartition("/")[2]
+    code = codes.in_link(request.form["code"])
     if len(codes.tidy(code).replace("-", "")) == courses.CODE_LENGTH:
         return redirect(url_for(".join", code=code), 303)
     link = links.follow(g.db, code, addresses.sender(), g.now)

@@ -9,11 +9,11 @@ from grader import sets
 from grader.errors import Conflict, Refusal
 from grader.language import _
 from grader.lms.client import origin, with_query
-from grader.lms.lti import deep_links, keys, launches, logins, platforms
-from grader.records import problem_sets
+from grader.lms.lti import connecting, deep_links, keys, launches, logins, platforms
+from grader.records import codes, links, problem_sets
 from grader.records.models.lti import Login
 from grader.records.models.people import Role
-from grader.web import addresses, outside
+from grader.web import addresses, failures, outside
 from grader.web.security import allow_form_target, cross_site, frameable
 
 blueprint = Blueprint("lti", __name__, url_prefix="/lti")
@@ -81,6 +81,21 @@ def choose() -> ResponseReturnValue:
     return render_template("lti/chosen.html", problem_set=problem_set, message=message, return_url=return_url)
 
 
+@blueprint.post("/connect")
+@frameable
+def connect() -> ResponseReturnValue:
+    sealed = request.form.get("request", "")
+    asked, teacher = deep_links.resume(g.db, sealed, g.now)
+    try:
+        code = codes.in_link(request.form.get("code", ""))
+        invitation = links.follow(g.db, code, addresses.sender(), g.now)
+        member = connecting.connect(g.db, teacher, invitation, g.now)
+    except Refusal as refusal:
+        g.db.rollback()
+        return _picker(sealed, refusal), failures.status_of(refusal)
+    return _picker(deep_links.hand_over(g.db, asked, member))
+
+
 @blueprint.get("/register")
 @frameable
 def register() -> str:
@@ -120,11 +135,12 @@ def _finish(begun: Login, browser_secret: str) -> ResponseReturnValue:
     return outside.let_in(member, path)
 
 
-def _picker(sealed: str) -> str:
+def _picker(sealed: str, refusal: Refusal | None = None) -> str:
     _asked, member = deep_links.resume(g.db, sealed, g.now)
     return render_template(
         "lti/choose.html",
         sealed=sealed,
+        refusal=refusal,
         course=member.course,
         problem_sets=problem_sets.in_course(g.db, member.course_id),
         ready=sets.ready() if member.role == Role.INSTRUCTOR else {},

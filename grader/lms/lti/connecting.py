@@ -1,0 +1,59 @@
+"""Connecting a course that began here to the LMS's, in place of the empty one that the first launch made."""
+
+from __future__ import annotations
+
+from datetime import datetime
+
+from sqlalchemy import delete
+from sqlalchemy.orm import Session
+
+from grader.errors import Conflict, Forbidden, Refusal
+from grader.lms.lti import activities, launches
+from grader.records import course_deletion, links, people, problem_sets, set_drafts
+from grader.records.database import lock
+from grader.records.models.lti import Context
+from grader.records.models.people import Link, Membership, Role
+from grader.records.models.webhooks import Endpoint
+
+
+def connect(db: Session, teacher: Membership, invitation: Link, now: datetime) -> Membership:
+    """The teacher's place in the course that they are invited to, which from now on the LMS opens."""
+    empty, course = teacher.course, invitation.course
+    if teacher.role != Role.INSTRUCTOR:
+        raise Forbidden("Only an instructor can connect a course.")
+    if course is None or invitation.role != Role.INSTRUCTOR:
+        raise Refusal("This is not an invitation to be an instructor.", "code")
+    old = activities.context_of(db, empty.id)
+    lock(db, old)
+    lock(db, course)
+    if activities.linked(db, course.id):
+        raise Conflict(f"{course.title} is connected to an LMS already.", "code")
+    if problem_sets.in_course(db, empty.id) or set_drafts.in_course(db, empty.id):
+        raise Conflict("This course has problem sets or drafts of its own. Delete them first.", "code")
+    links.use_up(db, invitation)
+    context = Context(
+        course_id=course.id,
+        platform_id=old.platform_id,
+        endpoint_id=launches.add_gradebook(db, course, now).id,
+        deployment_id=old.deployment_id,
+        lms_id=old.lms_id,
+        columns_url=old.columns_url,
+        roster_url=old.roster_url,
+    )
+    db.execute(delete(Endpoint).where(Endpoint.id == old.endpoint_id))  # The old context goes with it.
+    db.add(context)
+    member = people.add_member(
+        db,
+        course,
+        Role.INSTRUCTOR,
+        name=teacher.name,
+        email=teacher.email,
+        lms_issuer=teacher.lms_issuer,
+        lms_subject=teacher.lms_subject,
+        now=now,
+    )
+    db.commit()
+    # Students who have launched may have practised, and deleting the course would erase that.
+    if db.scalar(people.students(empty.id, withdrawn=None)) is None:
+        course_deletion.delete_course(db, empty)
+    return member
