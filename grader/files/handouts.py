@@ -21,7 +21,7 @@ from grader.files.papers import Printing, Student
 from grader.files.sheets.filled import Script, read_sheet
 from grader.files.sheets.versions import Versions
 from grader.language import SOURCE_LANGUAGE, languages
-from grader.records import paper, people, problem_sets
+from grader.records import paper, people, problem_sets, progress
 from grader.records.models.people import Membership, Person
 from grader.records.models.sets import ProblemSet
 from grader.records.secret import shared_secret
@@ -67,8 +67,12 @@ def download(
     paper_size: str = "a4",
     solutions: bool = False,
     seed: int | None = None,
+    not_started: bool = False,
 ) -> Download:
-    """With no count, papers are for the course's students. With no seed, the set's own is used."""
+    """With no count, papers are for the course's students, or for those who have `not_started` the set.
+
+    With no seed, the set's own is used.
+    """
     for field, value, options in (
         ("format", format_, _FILES),
         ("language", language, languages()),
@@ -78,8 +82,10 @@ def download(
             raise Refusal(f"{field} must be one of {', '.join(options)}.", field)
     plan = problem_sets.plan_of(problem_set)
     students: int | Sequence[Student] = DEFAULT_VARIANTS if count is None else count
+    if not_started and count is not None:
+        raise Refusal("Leave the number of versions empty to print for those who have not started.", "count")
     if count is None and format_ == "pdf":
-        students = _class_list(db, problem_set)
+        students = _class_list(db, problem_set, not_started)
     _check_size(plan, format_, students if isinstance(students, int) else len(students))
     if seed is None:
         seed = derived_seed(problem_set.id, shared_secret(db, "papers"))
@@ -139,11 +145,12 @@ def _sheet(script: Script, members: dict[str, Membership], outcome: Upload) -> p
     return paper.Sheet(members[student_id], [each.variant for each in script.paper.questions], script.answers)
 
 
-def _class_list(db: Session, problem_set: ProblemSet) -> list[Student]:
-    members = db.scalars(
-        people.students(problem_set.course_id).order_by(None).order_by(Membership.student_id)
-    )
+def _class_list(db: Session, problem_set: ProblemSet, not_started: bool) -> list[Student]:
+    query = progress.not_started(problem_set) if not_started else people.students(problem_set.course_id)
+    members = db.scalars(query.order_by(Membership.student_id))
     students = [Student(member.student_id or "", member.name) for member in members]
+    if not students and not_started:
+        raise Refusal("Every student of the course has started this set.", "not_started")
     if not students:
         raise Refusal(
             "The course has no students yet. Import a roster, or ask for a number of versions.", "count"

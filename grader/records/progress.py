@@ -9,6 +9,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from grader.records import people
 from grader.records.models.people import Course, Membership, Role
 from grader.records.models.sets import ProblemSet
 from grader.records.models.work import Attempt, Standing
@@ -44,3 +45,10 @@ def of_sets(db: Session, course_id: int) -> dict[int, Progress]:
         .group_by(Standing.problem_set_id)
     )
     return defaultdict(Progress, {id_: Progress(*figures) for id_, *figures in db.execute(query)})
+
+
+def not_started(problem_set: ProblemSet) -> sa.Select[Membership]:
+    started = sa.select(Standing.membership_id).where(
+        Standing.problem_set_id == problem_set.id, Standing.attempts.any()
+    )
+    return people.students(problem_set.course_id).where(Membership.id.not_in(started))

@@ -85,13 +85,14 @@ class BlankSheet:
 
     def _columns(self) -> dict[tuple[int, int], str]:
         """Columns follow the letters on the paper. A part's name is added where all versions agree on it."""
-        names = defaultdict(set)
+        names, places = defaultdict(set), defaultdict(set)
         for row in self._rows:
             for question, parts in enumerate(row.parts):
                 for index, name in enumerate(parts):
                     names[question, index].add(name)
+                    places[question, name].add(index)
         return {
             (question, index): f"Q{question + 1}{letter(index)}"
-            + (f" {min(found)}" if len(found) == 1 else "")
+            + (f" {min(found)}" if len(found) == len(places[question, min(found)]) == 1 else "")
             for (question, index), found in sorted(names.items())
         }

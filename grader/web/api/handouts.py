@@ -30,6 +30,7 @@ class DrawQuery(BaseModel):
 class PapersQuery(DrawQuery):
     paper_size: Literal["a4", "letter"] = "a4"
     solutions: bool = Field(False, description="Add worked solutions to the keys.")
+    not_started: bool = Field(False, description="Only for students with no attempt, as for a make-up.")
 
 
 class LimitationsOut(Out):

@@ -28,6 +28,18 @@ def test_papers_are_downloaded_and_their_filled_sheet_is_marked_but_for_its_bad_
     assert [row.cells[exam.id].points for row in results.rows] == [2, None]
 
 
+def test_make_up_papers_are_only_for_those_who_have_not_started(tab, room, make):
+    exam = room.exam(SUM)
+    room.start(exam, make.student(room.course, "001"))
+    make.student(room.course, "002")
+
+    tab.open(f"/teach/sets/{exam.id}/paper").fill("Only for students who have not started", True)
+    archive = zipfile.ZipFile(io.BytesIO(tab.press("Download the papers").response.data))
+
+    sheet = openpyxl.load_workbook(io.BytesIO(archive.read("quiz-answers.xlsx"))).worksheets[0]
+    assert [cell.value for cell in sheet["A"]] == ["student_id", "002"]
+
+
 def test_a_refusal_stands_in_the_form_that_caused_it(tab, room):
     tab.open(f"/teach/sets/{room.set().id}/paper").fill("Variants of each", "5000").press(
         "Download for Moodle"
@@ -36,3 +48,13 @@ def test_a_refusal_stands_in_the_form_that_caused_it(tab, room):
     assert "from 1 to" in tab.error("Variants of each")
     assert len(tab.texts("//p[@class='field-error']")) == 1
     assert tab.fill("The filled", b"a,b\n1,2").press("Upload and mark").error("The filled")
+
+
+def test_the_results_name_the_few_who_have_not_started(tab, room, make):
+    exam = room.exam(SUM)
+    room.start(exam, make.student(room.course, name="Present"))
+    make.student(room.course, name="Absent")
+
+    tab.open(f"/teach/sets/{exam.id}")
+
+    assert [text.split()[0] for text in tab.texts("//main//details//li")] == ["Absent"]

@@ -36,6 +36,7 @@ def take_away(set_id: int, format: str) -> ResponseReturnValue:
             language=chosen.get("language", SOURCE_LANGUAGE),
             paper_size=chosen.get("paper_size", "a4"),
             solutions="solutions" in chosen,
+            not_started="not_started" in chosen,
         )
         return download(file.content, file.name, "", file.media_type)
     return _page(problem_set, failed=format)

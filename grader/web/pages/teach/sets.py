@@ -14,6 +14,7 @@ from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
 
 blueprint = Blueprint("sets", __name__, url_prefix="/sets/<int:set_id>")
 
+MOST_NAMED_ABSENT = 20
 CHANGES_PER_PAGE = 100
 
 
@@ -25,12 +26,15 @@ def show(set_id: int) -> ResponseReturnValue:
     so_far = progress.of_sets(g.db, course_id)[set_id]
     # Flags take reading every answer: too much for each search, or each reload while an exam is being sat.
     hurried = request.args or (problem_set.time_limit_minutes and so_far.working)
+    class_size = progress.sizes(g.db, [course_id])[course_id].students
+    few_absent = so_far.started and 0 < class_size - so_far.started <= MOST_NAMED_ABSENT
     return page(
         "results",
         problem_set=problem_set,
         found=found,
         search=search_words(),
-        class_size=progress.sizes(g.db, [course_id])[course_id].students,
+        class_size=class_size,
+        absent=g.db.scalars(progress.not_started(problem_set)).all() if few_absent else [],
         so_far=so_far,
         flags=[] if hurried else flags.of_set(g.db, problem_set),
     )
