@@ -49,9 +49,10 @@ def test_a_student_joins_on_a_phone_and_comes_back_on_a_laptop(open_page, make, 
     expect(laptop.get_by_role("heading", name="Deep learning")).to_be_visible()
 
 
-def test_the_api_docs_work_under_the_content_security_policy(page):
+def test_the_api_docs_are_accessible_and_work_under_the_content_security_policy(page, check_accessibility):
     page.goto("/api/v1/docs")
 
     page.get_by_text("Create a course, with you as its instructor").click()
 
     expect(page.get_by_text("Asia/Dhaka")).to_be_visible()
+    check_accessibility(page)
