@@ -8,7 +8,7 @@ import click
 @click.command(epilog="Example: grader backup /mnt/backups")
 @click.argument("target", required=False, type=click.Path(path_type=Path))
 def backup(target: Path | None) -> None:
-    """Copy the whole database into one file, while the server goes on. Prints the file's name.
+    """Copy the whole database into one file. The server can go on. Prints the file's name.
 
     TARGET is a new file or an existing folder; by default, backups/ in the data folder.
     """

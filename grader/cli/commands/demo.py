@@ -10,7 +10,7 @@ MOST_STUDENTS = 5000
 @click.command(epilog="Example: grader demo --students 100")
 @click.option("--students", type=click.IntRange(1, MOST_STUDENTS), default=30, show_default=True)
 def demo(students: int) -> None:
-    """Add a course of simulated students, to try the gradebook, insights and regrading."""
+    """Add a course of simulated students. Use it to try the gradebook, insights and regrading."""
     from rich.console import Console
     from rich.progress import Progress
 

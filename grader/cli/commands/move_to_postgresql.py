@@ -7,7 +7,7 @@ from grader.errors import Refusal
 
 @click.command(epilog="Example: GRADER_DATABASE_URL=postgresql://grader@db/grader grader move-to-postgresql")
 def move_to_postgresql() -> None:
-    """Copy the SQLite database into the empty PostgreSQL one at GRADER_DATABASE_URL.
+    """Copy the SQLite database into PostgreSQL. GRADER_DATABASE_URL names the empty one to fill.
 
     Stop the server first. The SQLite file stays as it is.
     """

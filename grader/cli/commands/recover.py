@@ -10,7 +10,7 @@ from grader.errors import Refusal
 @click.command(epilog="Example: grader recover ada@example.edu")
 @click.argument("email", required=False)
 def recover(email: str | None) -> None:
-    """Print a link that sets a new password for the account with that EMAIL.
+    """Print a link that sets a new password. EMAIL names the account.
 
     With a single administrator, EMAIL can be left out.
     """
