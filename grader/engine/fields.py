@@ -111,10 +111,10 @@ class Names(Field):
         names = re.findall(r"""[^\s,\[\]"']+""", raw) if isinstance(raw, str) else raw
         if not (isinstance(names, list | tuple) and names and all(isinstance(n, str) for n in names)):
             raise misfit(name, "a list of one or more names", raw)
+        if self.options:
+            names = [OneOf(self.options).read(n, f"Each of {name}", axes) for n in names]
         if len(set(names)) < len(names):
             raise misfit(name, "a list without repeats", raw)
-        if self.options:
-            return tuple(OneOf(self.options).read(n, f"Each of {name}", axes) for n in names)
         return tuple(names)
 
 

@@ -176,6 +176,7 @@ def test_classes_with_only_a_steep_narrow_gap_still_get_an_example():
         ("xor-weights", {"classes": [0, 0, 1, 1]}, "cross"),
         ("width-vs-depth", {"budget": 4}, "too small"),
         ("output-layer", {"logits": [1, 1]}, "no tie"),
+        ("output-layer", {"options": ["identity", "Identity", "softmax"]}, "without repeats"),
         ("loss", {"y_hat": [[1], [0.5]]}, "strictly between"),
         ("backprop-step", {"y": [1, 0]}, "y needs an entry"),
     ],
