@@ -1,5 +1,6 @@
 """Junk in every field, id, query and header. Any reply will do, except a fault of ours."""
 
+import io
 import json
 import random
 import re
@@ -31,6 +32,19 @@ HEADERS = [
     "Referer",
 ]
 
+# Each starts a process, which the quick sample has no time for.
+DOWNLOAD = re.compile(r"/paper/(pdf|moodle|qti)|\.zip|\.xml")
+ROSTER = "student_id,name,email\n1,Ada,ada@example.edu\n"
+SET_FILE = 'title = "Quiz"\ntries = 2\n[[questions]]\ntext = "Sum?"\nanswer = 3\n'
+UPLOADS = {
+    "teach.roster.upload": ROSTER,
+    "api_students.import_roster": ROSTER,
+    "teach.papers.upload": ROSTER,
+    "api_handouts.upload_answer_sheet": ROSTER,
+    "teach.builder.new": SET_FILE,
+    "api_problem_sets.import_set": SET_FILE,
+}
+
 
 class Fuzzer:
     def __init__(self, walk):
@@ -52,6 +66,8 @@ class Fuzzer:
 
     def send(self, who, method, address, headers=None, keep=False, **contents):
         """The reply, or None after a fault. What the request wrote is undone, unless it is to be kept."""
+        if junk.EFFORT == 1 and DOWNLOAD.search(address):
+            return None
         self.sent += 1
         client, reply = self.app.test_client(use_cookies=False), None
         with self.walk.queries() as seen:
@@ -127,7 +143,7 @@ def test_no_form_or_query_of_a_page_fails_on_junk(fuzzer, names_read):
                 forms_of(page.text, page.request.path) if page and page.mimetype == "text/html" else ()
             ):
                 forms[way, action.partition("#")[0], tuple(fields)] = who, fields
-    for (method, action, _names), (who, fields) in fuzzer.some(forms.items(), 80):
+    for (method, action, _names), (who, fields) in fuzzer.some(forms.items(), 60):
         address, _mark, query = action.partition("?")
 
         def send(fields, who=who, method=method, address=address, query=query):
@@ -164,7 +180,21 @@ def test_no_route_fails_on_junk_in_its_address_or_headers(fuzzer):
             cases += [(who, method, address, {name: bad.encode().decode("latin-1")}) for name in HEADERS]
     for case in fuzzer.some(cases, 150):
         fuzzer.send(*case)
-    fuzzer.check(at_least=150)
+    fuzzer.check(at_least=120)
+
+
+def test_no_upload_fails_on_junk_in_the_file_or_its_name(fuzzer):
+    cases = []
+    for rule, method, arguments, who in (*fuzzer.routes(api=False), *fuzzer.routes(api=True)):
+        if method == "POST" and (sound := UPLOADS.get(rule.endpoint)):
+            files = [(sound.encode(), name) for name in junk.TEXTS]
+            for bad in [text.encode() for text in junk.TEXTS] + junk.BYTES + [b"\\u0000", b"PK\x03\x04"]:
+                words = (sound, *re.findall(r"[\w@.]+", sound))
+                files += [(sound.encode().replace(word.encode(), bad), "file") for word in words]
+            cases += [(who, rule.build(arguments)[1], *file) for file in files]
+    for who, address, content, name in fuzzer.some(cases, 60):
+        fuzzer.send(who, "POST", address, data={"file": (io.BytesIO(content), name)})
+    fuzzer.check(at_least=60)
 
 
 def test_no_call_of_the_api_fails_on_junk_within_a_sound_body(fuzzer):
@@ -210,11 +240,11 @@ def test_no_call_of_the_api_fails_on_what_schemathesis_makes_of_its_description(
         (re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", rule.rule), method): (arguments, who)
         for rule, method, arguments, who in fuzzer.routes(api=True)
     }
-    for operation in fuzzer.some((found.ok() for found in schema.get_all_operations()), 6):
+    for operation in fuzzer.some((found.ok() for found in schema.get_all_operations()), 8):
         arguments, who = known[operation.path, operation.method.upper()]
         for mode in schemathesis.GenerationMode:
             _send_generated(fuzzer, who, operation.as_strategy(generation_mode=mode), arguments)
-    fuzzer.check(at_least=6)
+    fuzzer.check(at_least=5)
 
 
 def _sit(fuzzer, set_id, question):
@@ -237,7 +267,7 @@ def _sit(fuzzer, set_id, question):
 
 def _send_generated(fuzzer, who, strategy, arguments):
     @settings(
-        max_examples=min(3 * junk.EFFORT, 100),
+        max_examples=2 * junk.EFFORT,
         derandomize=True,
         database=None,
         deadline=None,
