@@ -8,8 +8,30 @@ import numpy as np
 from grader.engine import Count, Mistake, Step, Text, _
 
 LAYER_HINT = _(
-    "Each neuron has one weight for every neuron in the layer before it, and one bias if the "
-    "network uses biases."
+    "Each neuron has one weight for every neuron in the layer before it, and one bias if the network uses "
+    "biases."
+)
+
+NO_BIASES = Mistake("biases_omitted", _("Biases not counted")).saying(
+    _("This counts only the weights. Each neuron after the input layer also has a bias.")
+)
+INPUT_BIASES = Mistake("input_biases_counted", _("Biases counted for the inputs")).saying(
+    _("This gives the inputs biases too. The input layer computes nothing, so it has no parameters.")
+)
+SENDING_SIDE = Mistake("biases_on_sending_side", _("Biases counted on the sending side")).saying(
+    _("This counts a bias for each neuron that sends. A bias belongs to the neuron that receives.")
+)
+ONE_BIAS = Mistake("one_bias_per_layer", _("One bias for a whole layer")).saying(
+    _("This counts one bias for a whole layer. Every neuron has its own.")
+)
+ABSENT_BIASES = Mistake("absent_biases_counted", _("Biases counted where there are none")).saying(
+    _("This includes biases, but this network has none.")
+)
+NEURONS_COUNTED = Mistake("neurons_counted", _("Neurons counted in place of parameters")).saying(
+    _("This counts neurons. The parameters are the weights on the connections, and any biases.")
+)
+INPUT_COUNTED = Mistake("input_layer_counted", _("Input layer counted")).saying(
+    _("This counts the inputs too. They compute nothing, so they are left out here.")
 )
 
 
@@ -22,45 +44,18 @@ def count_parameters(sizes: Sequence[int]) -> int:
 
 
 # Each takes the sizes that a part covers: two for one layer, or all of them for the total.
+BY_NEURONS = [
+    NEURONS_COUNTED.giving(lambda sizes: sum(sizes)),
+    NEURONS_COUNTED.giving(lambda sizes: sum(sizes[1:])),
+]
 WITH_BIASES = [
-    Mistake(
-        "biases_omitted",
-        _("Biases not counted"),
-        _("This counts only the weights. Each neuron after the input layer also has a bias."),
-        weights,
-    ),
-    Mistake(
-        "input_biases_counted",
-        _("Biases counted for the inputs"),
-        _("This gives the inputs biases too. The input layer computes nothing, so it has no parameters."),
-        lambda sizes, first: weights(sizes) + sum(sizes) if first else None,
-    ),
-    Mistake(
-        "biases_on_sending_side",
-        _("Biases counted on the sending side"),
-        _("This counts a bias for each neuron that sends. A bias belongs to the neuron that receives."),
-        lambda sizes: weights(sizes) + sum(sizes[:-1]),
-    ),
-    Mistake(
-        "one_bias_per_layer",
-        _("One bias for a whole layer"),
-        _("This counts one bias for a whole layer. Every neuron has its own."),
-        lambda sizes: weights(sizes) + len(sizes) - 1,
-    ),
+    NO_BIASES.giving(weights),
+    INPUT_BIASES.giving(lambda sizes, first: weights(sizes) + sum(sizes) if first else None),
+    SENDING_SIDE.giving(lambda sizes: weights(sizes) + sum(sizes[:-1])),
+    ONE_BIAS.giving(lambda sizes: weights(sizes) + len(sizes) - 1),
+    *BY_NEURONS,
 ]
-WITHOUT_BIASES = [
-    Mistake(
-        "absent_biases_counted",
-        _("Biases counted where there are none"),
-        _("This includes biases, but this network has none."),
-        lambda sizes: weights(sizes) + sum(sizes[1:]),
-    ),
-]
-NEURONS = _("This counts neurons. The parameters are the weights on the connections, and any biases.")
-NEURONS_COUNTED = [
-    Mistake("neurons_counted", _("Neurons counted in place of parameters"), NEURONS, count)
-    for count in (lambda sizes: sum(sizes), lambda sizes: sum(sizes[1:]))
-]
+WITHOUT_BIASES = [ABSENT_BIASES.giving(count_parameters), *BY_NEURONS]
 
 
 def parameter_step(name: str, label: Text, sizes: Sequence[int]) -> Step:
@@ -72,6 +67,6 @@ def parameter_step(name: str, label: Text, sizes: Sequence[int]) -> Step:
         {"n": np.array(sizes, object), "sizes": sizes, "first": True},
         kind=Count(),
         formula=r"\sum_{\ell} (n_{\ell} \cdot n_{\ell-1} + n_{\ell})",
-        mistakes=WITH_BIASES + NEURONS_COUNTED,
+        mistakes=WITH_BIASES,
         hint=LAYER_HINT,
     )

@@ -14,8 +14,8 @@ MOST_POINTS = 12
 FARTHEST = 20
 
 RULE = _(
-    "A neuron computes $z = w_1 x_1 + w_2 x_2 + b$. It gives class 1 if $z > 0$, and class 0 otherwise, so "
-    "a point exactly on its boundary gets class 0."
+    "A neuron computes $z = w_1 x_1 + w_2 x_2 + b$. It gives class 1 if $z > 0$, and class 0 otherwise, so a "
+    "point exactly on its boundary gets class 0."
 )
 
 
@@ -33,8 +33,8 @@ def first_failure(z: Any, points: Any, classes: Any, start: int = 0) -> Text | N
     """The first point that `z` puts in the wrong class. `start` is the place of the first point's name."""
     for n in np.flatnonzero((z > 0) != classes):
         return _(
-            "Point %(name)s %(point)s belongs to class %(wanted)s, but your answer gives it "
-            "$z$ = %(z)s, which is class %(found)s.",
+            "Point %(name)s %(point)s belongs to class %(wanted)s, but your answer gives it $z$ = %(z)s, "
+            "which is class %(found)s.",
             name=NAMES[start + n],
             point=pair(points[n]),
             wanted=int(classes[n]),

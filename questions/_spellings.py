@@ -33,8 +33,8 @@ NO_BIAS = Bug(_("It leaves out the bias."), lambda W, a, b: W @ a)
 MINUS_BIAS = Bug(_("It subtracts the bias."), lambda W, a, b: W @ a - b)
 TRANSPOSED = Bug(
     _(
-        "It uses the columns of the weight matrix in place of its rows. The matrix is square, so NumPy "
-        "does not complain."
+        "It uses the columns of the weight matrix in place of its rows. The matrix is square, so NumPy does "
+        "not complain."
     ),
     lambda W, a, b: W.T @ a + b,
     "square",

@@ -48,8 +48,8 @@ TASKS = {
     "t5": Task(
         "regression",
         lambda n: _(
-            "The network predicts by how many centimetres a river will have risen or fallen %(n)s days "
-            "from now.",
+            "The network predicts by how many centimetres a river will have risen or fallen %(n)s days from "
+            "now.",
             n=n,
         ),
         False,
@@ -65,8 +65,8 @@ TASKS = {
     "t7": Task(
         "multi-label",
         lambda n: _(
-            "A patient may have none, one or several of %(n)s illnesses. The network gives the "
-            "probability of each.",
+            "A patient may have none, one or several of %(n)s illnesses. The network gives the probability "
+            "of each.",
             n=n,
         ),
     ),
@@ -78,16 +78,16 @@ TASKS = {
     "t9": Task(
         "multi-class",
         lambda n: _(
-            "A letter is sent to exactly one of %(n)s districts. The network gives the probability of "
-            "each district.",
+            "A letter is sent to exactly one of %(n)s districts. The network gives the probability of each "
+            "district.",
             n=n,
         ),
     ),
     "t10": Task(
         "regression",
         lambda n: _(
-            "The network predicts tomorrow's temperature, in °C, at each of %(n)s mountain stations, "
-            "where it often freezes.",
+            "The network predicts tomorrow's temperature, in °C, at each of %(n)s mountain stations, where "
+            "it often freezes.",
             n=n,
         ),
     ),

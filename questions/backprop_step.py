@@ -5,28 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.engine import (
-    Array,
-    Block,
-    Draw,
-    Formulas,
-    Layer,
-    Layers,
-    Mistake,
-    OneOf,
-    Refusal,
-    Sizes,
-    Step,
-    Template,
-    Values,
-    _,
-    diagram,
-    draw_layers,
-    forward_code,
-    forward_steps,
-    show_layers,
-    topics,
-)
+from grader.engine import Draw, Mistake, Refusal, Step, Template, _, topics
+from grader.engine.content import Block, Formulas, Values
+from grader.engine.fields import Array, OneOf, Sizes
+from grader.engine.forward_mistakes import WEIGHTS_TRANSPOSED
+from grader.engine.network import Layer, Layers, activations_of, draw_layers
+from grader.engine.tracing import diagram, forward_code, forward_steps, show_layers
 
 
 class Slope(NamedTuple):
@@ -65,42 +49,23 @@ template = Template(
 
 SIZES = {"easy": (2, 1), "medium": (2, 2, 1), "hard": (3, 2, 2)}
 
-NO_DERIVATIVE = (
-    "derivative_omitted",
-    _("Derivative left out"),
-    _("The activation's derivative seems to be missing. The chain rule multiplies by it at every layer."),
+NO_DERIVATIVE = Mistake("derivative_omitted", _("Derivative left out")).saying(
+    _("The activation's derivative seems to be missing. The chain rule multiplies by it at every layer.")
 )
-ERROR_REVERSED = Mistake(
-    "error_reversed",
-    _("Error reversed"),
-    _(r"The sign is reversed. The derivative of this loss is $\hat{y} - y$."),
-    lambda a, y, slope: (y - a) * slope(a),
+ERROR_REVERSED = Mistake("error_reversed", _("Error reversed")).saying(
+    _(r"The sign is reversed. The derivative of this loss is $\hat{y} - y$.")
 )
-UPDATE_MISTAKES = (
-    Mistake(
-        "step_uphill",
-        _("Step in the wrong direction"),
-        _("This steps along the gradient, which raises the loss. Gradient descent subtracts it."),
-        lambda layers, rate, dW1: layers[0]["W"] + rate * dW1,
-    ),
-    Mistake(
-        "rate_omitted",
-        _("Learning rate left out"),
-        _("This subtracts the whole gradient. Multiply it by the learning rate first."),
-        lambda layers, dW1: layers[0]["W"] - dW1,
-    ),
-    Mistake(
-        "update_omitted",
-        _("Weights not updated"),
-        _("These are the old weights. Subtract the learning rate times the gradient, and keep the decimals."),
-        lambda layers: layers[0]["W"],
-    ),
+UPHILL = Mistake("step_uphill", _("Step in the wrong direction")).saying(
+    _("This steps along the gradient, which raises the loss. Gradient descent subtracts it.")
 )
-GRADIENT_TRANSPOSED = Mistake(
-    "weights_transposed",
-    _("Weights transposed"),
-    _("The gradient is transposed. Like $W$, it has a row for each neuron and a column for each input."),
-    lambda delta, a: np.outer(a, delta) if len(a) == len(delta) > 1 else None,
+NO_RATE = Mistake("rate_omitted", _("Learning rate left out")).saying(
+    _("This subtracts the whole gradient. Multiply it by the learning rate first.")
+)
+NO_UPDATE = Mistake("update_omitted", _("Weights not updated")).saying(
+    _("These are the old weights. Subtract the learning rate times the gradient, and keep the decimals.")
+)
+TRANSPOSED = WEIGHTS_TRANSPOSED.saying(
+    _("The gradient is transposed. Like $W$, it has a row for each neuron and a column for each input.")
 )
 
 
@@ -124,20 +89,15 @@ def givens(
 def question(x: Any, layers: list[Layer], y: Any, rate: float) -> Iterator[Block]:
     yield _(
         r"Send $x$ through this network, then carry the gradient of the loss $\mathcal{L}$ back. Last, "
-        r"update "
-        r"$W^{[1]}$ by one step of gradient descent, with the learning rate $\eta$."
+        r"update $W^{[1]}$ by one step of gradient descent, with the learning rate $\eta$."
     )
     yield diagram(layers)
-    yield Values({"x": x.tolist(), "y": y.tolist(), r"\eta": rate})
+    yield Values({"x": x, "y": y, r"\eta": rate})
     yield from show_layers(layers)
-    yield Formulas([SLOPES[name].formula for name in dict.fromkeys(layer["activation"] for layer in layers)])
+    yield Formulas([SLOPES[name].formula for name in activations_of(layers)])
     loss = r"\sum_j (\hat{y}_j - y_j)^2" if len(y) > 1 else r"(\hat{y} - y)^2"
-    yield Formulas(
-        [
-            rf"\mathcal{{L}} = \frac{{1}}{{2}} {loss}",
-            r"\delta^{[\ell]} = \frac{\partial \mathcal{L}}{\partial z^{[\ell]}}",
-        ]
-    )
+    delta = r"\delta^{[\ell]} = \frac{\partial \mathcal{L}}{\partial z^{[\ell]}}"
+    yield Formulas([rf"\mathcal{{L}} = \frac{{1}}{{2}} {loss}", delta])
 
 
 def delta_step(n: int, activation: str, a: Step, y: Any, later: tuple[Any, Step] | None) -> Step:
@@ -151,7 +111,10 @@ def delta_step(n: int, activation: str, a: Step, y: Any, later: tuple[Any, Step]
             lambda a, y, slope: (a - y) * slope(a),
             inputs | {"y": y},
             formula=rf"(\hat{{y}} - y) {times_slope}",
-            mistakes=[ERROR_REVERSED, Mistake(*NO_DERIVATIVE, lambda a, y: a - y if bent else None)],
+            mistakes=[
+                ERROR_REVERSED.giving(lambda a, y, slope: (y - a) * slope(a)),
+                NO_DERIVATIVE.giving(lambda a, y: a - y if bent else None),
+            ],
             hint=_(r"Multiply the loss's derivative by the activation's. $\odot$ multiplies entry by entry."),
         )
     return Step(
@@ -160,7 +123,7 @@ def delta_step(n: int, activation: str, a: Step, y: Any, later: tuple[Any, Step]
         lambda W, delta, a, slope: (W.T @ delta) * slope(a),
         inputs | {"W": later[0], "delta": later[1]},
         formula=rf"((W^{{[{n + 1}]}})^{{\top}} \delta^{{[{n + 1}]}}) {times_slope}",
-        mistakes=[Mistake(*NO_DERIVATIVE, lambda W, delta: W.T @ delta if bent else None)],
+        mistakes=[NO_DERIVATIVE.giving(lambda W, delta: W.T @ delta if bent else None)],
         hint=_(
             r"Send the next layer's $\delta$ back through its weights, then multiply by this layer's "
             r"derivative."
@@ -186,7 +149,9 @@ def steps(x: Any, layers: list[Layer], y: Any) -> Iterator[Step]:
             lambda delta, a: np.outer(delta, a),
             {"delta": delta, "a": activations[n - 1]},
             formula=rf"\delta^{{[{n}]}} " + (rf"(a^{{[{n - 1}]}})^{{\top}}" if n > 1 else r"x^{\top}"),
-            mistakes=[GRADIENT_TRANSPOSED],
+            mistakes=[
+                TRANSPOSED.giving(lambda delta, a: np.outer(a, delta) if len(a) == len(delta) > 1 else None)
+            ],
             hint=_(
                 r"A weight's gradient is its neuron's $\delta$ times the input that the weight multiplies."
             ),
@@ -197,7 +162,11 @@ def steps(x: Any, layers: list[Layer], y: Any) -> Iterator[Step]:
 @template.step(
     r"W^{[1]}_{\text{new}}",
     formula=r"W^{[1]} - \eta \frac{\partial \mathcal{L}}{\partial W^{[1]}}",
-    mistakes=UPDATE_MISTAKES,
+    mistakes=[
+        UPHILL.giving(lambda layers, rate, dW1: layers[0]["W"] + rate * dW1),
+        NO_RATE.giving(lambda layers, dW1: layers[0]["W"] - dW1),
+        NO_UPDATE.giving(lambda layers: layers[0]["W"]),
+    ],
     hint=_("The gradient points towards a larger loss, so step against it."),
     explanation=[
         _(r"Every other weight moves in the same way, and so does each bias, whose gradient is its $\delta$.")

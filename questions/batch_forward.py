@@ -3,28 +3,19 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from grader.engine import (
+from grader.engine import Draw, Step, Template, _, topics
+from grader.engine.content import Block, Formulas, Values
+from grader.engine.fields import Array, Integer, OneOf
+from grader.engine.network import (
+    LAYOUT_SETTING,
     LAYOUTS,
     NETWORK_SETTINGS,
-    Array,
-    Block,
-    Draw,
-    Formulas,
-    Integer,
     Layer,
     Layers,
-    OneOf,
-    Step,
-    Template,
-    Values,
-    _,
-    diagram,
     draw_layers,
-    forward_code,
-    forward_steps,
-    show_layers,
-    topics,
+    draw_widths,
 )
+from grader.engine.tracing import diagram, forward_code, forward_steps, show_layers
 
 template = Template(
     "batch-forward",
@@ -35,11 +26,12 @@ template = Template(
     settings={
         **NETWORK_SETTINGS,
         "batch": Integer(1, 8, help="Examples in the batch"),
-        "layout": OneOf(LAYOUTS, help="Examples as columns, as in the chapter, or as rows, as in PyTorch"),
+        "layout": LAYOUT_SETTING,
     },
     given={"X": Array("rows columns"), "layout": OneOf(LAYOUTS), "layers": Layers()},
 )
 
+# The fewest and the most neurons in each layer.
 WIDTHS = {
     "easy": [(2, 2), (2, 2), (1, 1)],
     "medium": [(2, 3), (2, 3), (1, 2)],
@@ -58,9 +50,7 @@ def givens(
     batch: int | None,
     layout: str | None,
 ) -> dict[str, Any]:
-    if sizes is None:
-        sizes = [draw.integer(*widths) for widths in WIDTHS[difficulty]]
-        sizes[-1] = max(sizes[-1], 2 if output in ("softmax", "relu") else 1)
+    sizes = sizes or draw_widths(draw, WIDTHS[difficulty], output)
     if difficulty == "easy":
         hidden, output = hidden or "relu", output or "identity"
     layout = layout or draw.choice(LAYOUTS)
@@ -83,7 +73,7 @@ def question(X: Any, layout: str, layers: list[Layer]) -> Iterator[Block]:
     yield Formulas(
         [rf"Z^{{[\ell]}} = {total} + b^{{[\ell]}}", r"A^{[\ell]} = \phi^{[\ell]}(Z^{[\ell]})", "A^{[0]} = X"]
     )
-    yield Values({"X": X.tolist()}, _("Input"))
+    yield Values({"X": X}, _("Input"))
     yield from show_layers(layers)
 
 

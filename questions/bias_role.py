@@ -5,37 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from grader.engine import (
-    AnyThatWorks,
-    Array,
-    Block,
-    Boundary,
-    Choice,
-    Draw,
-    Mistake,
-    Refusal,
-    Step,
-    Template,
-    Values,
-    _,
-    topics,
-)
-from questions._plane import (
-    GRID,
-    NAMES,
-    RULE,
-    boundary,
-    check_points,
-    draw_classes,
-    first_failure,
-    gap,
-    number,
-    plot,
-    separates,
-    show_points,
-    sums,
-    table,
-)
+from grader.engine import AnyThatWorks, Choice, Draw, Mistake, Refusal, Step, Template, _, topics
+from grader.engine.content import Block, Boundary, Values
+from grader.engine.fields import Array
+from questions import _plane as plane
 
 template = Template(
     "bias-role",
@@ -69,18 +42,11 @@ ON_TWO_RAYS = [
     if near[0] * far[1] != near[1] * far[0]
 ]
 
-WRONG_SIGN = (
-    "bias_sign",
-    _("Sign of the bias"),
-    _(r"The bias has the wrong sign. On the boundary $w \cdot x + b = 0$, so there $b = -w \cdot x$."),
+WRONG_SIGN = Mistake("bias_sign", _("Sign of the bias")).saying(
+    _(r"The bias has the wrong sign. On the boundary $w \cdot x + b = 0$, so there $b = -w \cdot x$.")
 )
-ORIGIN_MISSED = (
-    "origin_missed",
-    _("Boundary through the origin missed"),
-    _(
-        "A line through the origin can pass between these two, since they lie in different directions "
-        "from it."
-    ),
+ORIGIN_MISSED = Mistake("origin_missed", _("Boundary through the origin missed")).saying(
+    _("A line through the origin can pass between these two, since they lie in different directions from it.")
 )
 
 
@@ -91,10 +57,10 @@ def givens(draw: Draw, difficulty: str) -> dict[str, Any]:
     quadrants = np.array(draw.sample([(1, 1), (1, -1), (-1, 1), (-1, -1)], choices))
     w = draw.multiples(0.5, -2.5, 2.5, 2) if difficulty == "hard" else draw.integers(-3, 3, 2)
     b = draw.integers(2, 7) * draw.choice((-1, 1))
-    points, classes = draw_classes(draw, GRID @ w + b, count, margin, 4)
-    draw.require(not separates(points @ w, classes))
+    points, classes = plane.draw_classes(draw, plane.GRID @ w + b, count, margin, 4)
+    draw.require(not plane.separates(points @ w, classes))
     target = draw.integers(-4, 4, 2)
-    draw.require(target @ w and not separates((points - target) @ w, classes))
+    draw.require(target @ w and not plane.separates((points - target) @ w, classes))
     pairs = (pairs * quadrants[:, None]).reshape(-1, 2)
     return {"pairs": pairs, "w": w, "target": target, "points": points, "classes": classes}
 
@@ -105,47 +71,47 @@ def unbiased(w: Any) -> Boundary:
 
 @template.question
 def question(pairs: Any, w: Any, target: Any, points: Any, classes: Any) -> Iterator[Block]:
-    yield RULE
+    yield plane.RULE
     yield _(
         "First let $b = 0$. Which pair of these points always gets the same class, whatever the weights are?"
     )
-    yield from show_points(pairs)
+    yield from plane.show_points(pairs)
     yield _(
         "Now the weights are fixed as below, and the dashed line is the boundary for $b = 0$. Find the bias "
         "that moves the boundary onto the point $x^{*}$. Then find any bias that gives each point its class."
     )
-    yield Values({"w": w.tolist(), "x^{*}": target.tolist()})
-    yield from show_points(points, classes, unbiased(w), start=len(pairs))
+    yield Values({"w": w, "x^{*}": target})
+    yield from plane.show_points(points, classes, unbiased(w), start=len(pairs))
 
 
 def middle_bias(points: Any, classes: Any, w: Any) -> float:
-    low, high = gap(points @ w, classes)
+    low, high = plane.gap(points @ w, classes)
     if high - low < 1e-6:
         raise Refusal("With these weights, no bias separates the classes.", "w")
     return round(float(-(low + high) / 2), 9)
 
 
 def explain_bias(answer: float, points: Any, classes: Any, w: Any, start: int) -> Iterator[Block]:
-    along = sums(points, w, 0)
-    low, high = gap(along, classes)
-    yield table(points, classes, {r"w \cdot x": along}, start)
+    along = plane.sums(points, w, 0)
+    low, high = plane.gap(along, classes)
+    yield plane.table(points, classes, {r"w \cdot x": along}, start)
     yield _(
         "Class 1 needs $b$ above %(above)s, and class 0 needs $b$ at most %(most)s. The bias slides the "
         "boundary without turning it.",
-        above=number(-high),
-        most=number(-low),
+        above=plane.number(-high),
+        most=plane.number(-low),
     )
-    lines = unbiased(w), boundary(w, answer)
-    yield plot(points, classes, *lines, start=start)
+    lines = unbiased(w), plane.boundary(w, answer)
+    yield plane.plot(points, classes, *lines, start=start)
 
 
 @template.steps
 def steps(pairs: Any, w: Any, target: Any, points: Any, classes: Any) -> Iterator[Step]:
-    check_points("pairs", pairs)
-    check_points("points", points, classes)
+    plane.check_points("pairs", pairs)
+    plane.check_points("points", points, classes)
     options, stuck = {}, []
     for n, ((x1, x2), (u1, u2)) in enumerate(zip(pairs[::2].tolist(), pairs[1::2].tolist(), strict=False)):
-        first, second = NAMES[2 * n], NAMES[2 * n + 1]
+        first, second = plane.NAMES[2 * n], plane.NAMES[2 * n + 1]
         options[first + second] = _("%(first)s and %(second)s", first=first, second=second)
         if abs(x1 * u2 - x2 * u1) < 1e-9 and (x1 * u1 + x2 * u2 > 0 or x1 == x2 == u1 == u2):
             stuck.append(first + second)
@@ -159,13 +125,13 @@ def steps(pairs: Any, w: Any, target: Any, points: Any, classes: Any) -> Iterato
         lambda: stuck[0],
         {},
         kind=Choice(options),
-        mistakes=[Mistake(*ORIGIN_MISSED, lambda id_=id_: id_) for id_ in options if id_ not in stuck],
+        mistakes=[ORIGIN_MISSED.giving(lambda id_=id_: id_) for id_ in options if id_ not in stuck],
         hint=_("With $b = 0$ the boundary passes through the origin. The weights can only turn it."),
         explanation=[
             _(
                 "One of these points is a positive multiple of the other, so without a bias their values of "
-                "$z$ have the same sign. A line through the origin can pass between the points of any "
-                "other pair."
+                "$z$ have the same sign. A line through the origin can pass between the points of any other "
+                "pair."
             )
         ],
     )
@@ -175,7 +141,7 @@ def steps(pairs: Any, w: Any, target: Any, points: Any, classes: Any) -> Iterato
         lambda w, target: -(w @ target),
         {"w": w, "target": target},
         formula=r"b = -w \cdot x^{*}",
-        mistakes=[Mistake(*WRONG_SIGN, lambda w, target: w @ target)],
+        mistakes=[WRONG_SIGN.giving(lambda w, target: w @ target)],
         hint=_("A point is on the boundary when its $z$ is 0. Solve that for $b$."),
     )
     yield Step(
@@ -184,9 +150,9 @@ def steps(pairs: Any, w: Any, target: Any, points: Any, classes: Any) -> Iterato
         middle_bias,
         {"points": points, "classes": classes, "w": w, "start": len(pairs)},
         kind=AnyThatWorks(
-            lambda answer, start: first_failure(sums(points, w, answer), points, classes, start)
+            lambda answer, start: plane.first_failure(plane.sums(points, w, answer), points, classes, start)
         ),
-        mistakes=[Mistake(*WRONG_SIGN, lambda answer: separates(sums(points, w, -answer), classes))],
+        mistakes=[WRONG_SIGN.giving(lambda answer: plane.separates(plane.sums(points, w, -answer), classes))],
         hint=_(r"Work out $w \cdot x$ for every point. Adding $b$ must leave only those of class 1 above 0."),
         explanation=explain_bias,
     )

@@ -11,7 +11,7 @@ STATEMENTS = {
     id_: (words, verdict, idea, theme)
     for theme, ideas in THEMES.items()
     for idea in ideas
-    for verdict, (id_, words) in (("true", idea.true), ("false", idea.false))
+    for id_, words, verdict in zip(idea.ids, (idea.true, idea.false), ("true", "false"), strict=True)
 }
 VERDICTS = Choice({"true": _("True"), "false": _("False")})
 HINTS = {
@@ -47,7 +47,7 @@ def givens(draw: Draw, difficulty: str, themes: Sequence[str] | None, count: int
         raise Refusal(f"count can be at most {len(ideas)} with these themes.", "count")
     chosen = draw.sample(ideas, count or min(len(ideas), {"easy": 4, "medium": 6, "hard": 9}[difficulty]))
     # One statement of each pair, each by its own toss, so that no answer tells anything of another.
-    return {"statements": [draw.choice((idea.true, idea.false))[0] for idea in chosen]}
+    return {"statements": [draw.choice(idea.ids) for idea in chosen]}
 
 
 @template.question

@@ -5,37 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from grader.engine import (
-    AnyThatWorks,
-    Array,
-    Block,
-    Count,
-    Draw,
-    Mistake,
-    Numbers,
-    Refusal,
-    Step,
-    Template,
-    Values,
-    _,
-    tex,
-    topics,
-)
-from questions._plane import (
-    GRID,
-    NAMES,
-    RULE,
-    boundary,
-    check_points,
-    draw_classes,
-    first_failure,
-    gap,
-    plot,
-    separates,
-    show_points,
-    sums,
-    table,
-)
+from grader.engine import AnyThatWorks, Count, Draw, Mistake, Numbers, Refusal, Step, Template, _, tex, topics
+from grader.engine.content import Block, Values
+from grader.engine.fields import Array
+from grader.engine.forward_mistakes import BIAS_OMITTED
+from questions import _plane as plane
 
 template = Template(
     "decision-boundary",
@@ -53,17 +27,13 @@ template = Template(
 )
 
 # Simplest first, so that the worked solution shows the simplest line.
-DIRECTIONS = GRID[np.argsort(abs(GRID).sum(1), kind="stable")][1:]
+DIRECTIONS = plane.GRID[np.argsort(abs(plane.GRID).sum(1), kind="stable")][1:]
 
-SWAPPED = (
-    "sides_swapped",
-    _("Sides swapped"),
-    _("The two sides are swapped. Class 1 lies where $z$ is positive."),
+SWAPPED = Mistake("sides_swapped", _("Sides swapped")).saying(
+    _("The two sides are swapped. Class 1 lies where $z$ is positive.")
 )
-NO_BIAS = (
-    "bias_omitted",
-    _("Bias left out"),
-    _("The bias seems to be missing. Without it, the boundary has to pass through the origin."),
+NO_BIAS = BIAS_OMITTED.saying(
+    _("The bias seems to be missing. Without it, the boundary has to pass through the origin.")
 )
 
 
@@ -74,17 +44,17 @@ def givens(draw: Draw, difficulty: str) -> dict[str, Any]:
     if difficulty == "hard":
         w, b = draw.multiples(0.5, -2.5, 2.5, 2), b / 2
     # One point lies between the boundary and its parallel through the origin, where the bias decides.
-    along = GRID @ w
+    along = plane.GRID @ w
     between = (along * b < 0) & (abs(along) < abs(b))
     draw.require(between.any())
     others = np.flatnonzero(~between & (along + b != 0)).tolist()
-    queries = GRID[
-        draw.shuffled([draw.choice(np.flatnonzero(between).tolist()), *draw.sample(others, count)])
-    ]
+    decided_by_bias = draw.choice(np.flatnonzero(between).tolist())
+    queries = plane.GRID[draw.shuffled([decided_by_bias, *draw.sample(others, count)])]
     draw.require(len(set((queries @ w + b > 0).tolist())) == 2)
 
-    z = GRID @ draw.integers(-steepest, steepest, 2) + draw.integers(1, 2 + steepest) * draw.choice((-1, 1))
-    points, classes = draw_classes(draw, z, count, margin, 4)
+    normal = draw.integers(-steepest, steepest, 2)
+    z = plane.GRID @ normal + draw.integers(1, 2 + steepest) * draw.choice((-1, 1))
+    points, classes = plane.draw_classes(draw, z, count, margin, 4)
     if difficulty != "easy":
         draw.require(not ((points @ DIRECTIONS.T > 0) == classes[:, None]).all(0).any())
     return {"w": w, "b": b, "queries": queries, "points": points, "classes": classes}
@@ -92,29 +62,33 @@ def givens(draw: Draw, difficulty: str) -> dict[str, Any]:
 
 @template.question
 def question(w: Any, b: float, queries: Any, points: Any, classes: Any) -> Iterator[Block]:
-    yield RULE
+    yield plane.RULE
     yield _("First, find $z$ and the class of each of these points, with this neuron.")
-    yield Values({"w_1": w[0].item(), "w_2": w[1].item(), "b": b})
-    yield from show_points(queries)
+    yield Values({"w_1": w[0], "w_2": w[1], "b": b})
+    yield from plane.show_points(queries)
     yield _("Then find a new neuron that gives each point below its class. Any weights that work are right.")
-    yield from show_points(points, classes, start=len(queries))
+    yield from plane.show_points(points, classes, start=len(queries))
 
 
 def separator(points: Any, classes: Any) -> Any:
     directions = DIRECTIONS
-    low, high = gap(points @ directions.T, classes)
+    low, high = plane.gap(points @ directions.T, classes)
     if not (high - low > 1e-6).any():
         # The widest gap lies along or across the line through some two of the points.
         differences = (points[:, None] - points).reshape(-1, 2)
         directions = np.vstack([differences, differences[:, ::-1] * (1, -1)]).round(9)
-        low, high = gap(points @ directions.T, classes)
+        low, high = plane.gap(points @ directions.T, classes)
     for n in np.flatnonzero(high - low > 1e-6):
         return np.array([*directions[n], round(-(low[n] + high[n]) / 2, 9)])
     raise Refusal("No line separates these classes.", "points")
 
 
+def z_of(neuron: Any, points: Any) -> Any:
+    return plane.sums(points, neuron[:2], neuron[2])
+
+
 def lacks_only_a_bias(answer: Any, points: Any, classes: Any) -> bool:
-    low, high = gap(points @ answer[:2], classes)
+    low, high = plane.gap(points @ answer[:2], classes)
     return bool(answer[2] == 0 and low < high)
 
 
@@ -123,15 +97,15 @@ def explain_separator(answer: Any, points: Any, classes: Any, start: int) -> Ite
         "The weights point across the line, towards class 1. The bias puts the line midway between the "
         "nearest points of the two classes. Check the sign of $z$ at every point:"
     )
-    yield table(points, classes, {"z": sums(points, answer[:2], answer[2])}, start)
-    yield plot(points, classes, boundary(answer[:2], answer[2]), start=start)
+    yield plane.table(points, classes, {"z": z_of(answer, points)}, start)
+    yield plane.plot(points, classes, plane.boundary(answer[:2], answer[2]), start=start)
 
 
 @template.steps
 def steps(w: Any, b: float, queries: Any, points: Any, classes: Any) -> Iterator[Step]:
-    check_points("queries", queries)
-    check_points("points", points, classes)
-    names = list(NAMES[: len(queries)])
+    plane.check_points("queries", queries)
+    plane.check_points("points", points, classes)
+    names = list(plane.NAMES[: len(queries)])
     z = Step(
         "z",
         "z",
@@ -139,7 +113,7 @@ def steps(w: Any, b: float, queries: Any, points: Any, classes: Any) -> Iterator
         {"w": w, "b": b, "queries": queries},
         kind=Numbers(rows=names),
         formula="w_1 x_1 + w_2 x_2 + b",
-        mistakes=[Mistake(*NO_BIAS, lambda w, queries: queries @ w)],
+        mistakes=[NO_BIAS.giving(lambda w, queries: queries @ w)],
         hint=_("Put each point's coordinates into the neuron's formula."),
     )
     yield z
@@ -149,11 +123,11 @@ def steps(w: Any, b: float, queries: Any, points: Any, classes: Any) -> Iterator
         lambda z: z > 1e-12,
         {"z": z},
         kind=Count(rows=names),
-        mistakes=[Mistake(*SWAPPED, lambda z: z <= 1e-12)],
+        mistakes=[SWAPPED.giving(lambda z: z <= 1e-12)],
         hint=_("Only the sign of $z$ matters."),
         explanation=lambda answer: [
             _("The boundary is the line $z = 0$. On its shaded side $z$ is positive, which is class 1."),
-            plot(queries, answer, boundary(w, b)),
+            plane.plot(queries, answer, plane.boundary(w, b)),
         ],
     )
     yield Step(
@@ -162,12 +136,12 @@ def steps(w: Any, b: float, queries: Any, points: Any, classes: Any) -> Iterator
         separator,
         {"points": points, "classes": classes, "start": len(queries)},
         kind=AnyThatWorks(
-            lambda answer, start: first_failure(sums(points, answer[:2], answer[2]), points, classes, start),
+            lambda answer, start: plane.first_failure(z_of(answer, points), points, classes, start),
             rows=[tex("w_1"), tex("w_2"), tex("b")],
         ),
         mistakes=[
-            Mistake(*SWAPPED, lambda answer: separates(-sums(points, answer[:2], answer[2]), classes)),
-            Mistake(*NO_BIAS, lacks_only_a_bias),
+            SWAPPED.giving(lambda answer: plane.separates(-z_of(answer, points), classes)),
+            NO_BIAS.giving(lacks_only_a_bias),
         ],
         hint=_(
             "Draw a line between the classes and write it as $w_1 x_1 + w_2 x_2 + b = 0$. If a point of "

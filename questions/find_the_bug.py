@@ -4,29 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from grader.engine import (
-    Array,
-    Block,
-    Choice,
-    Code,
-    Draw,
-    Layer,
-    Layers,
-    ListOf,
-    Mistake,
-    Refusal,
-    Step,
-    Template,
-    Values,
-    Words,
-    _,
-    activate,
-    draw_layers,
-    forward_code,
-    forward_steps,
-    show_layers,
-    topics,
-)
+from grader.engine import Choice, Draw, Mistake, Refusal, Step, Template, _, activate, topics
+from grader.engine.content import Block, Code, Values
+from grader.engine.fields import Array, ListOf, Words
+from grader.engine.network import Layer, Layers, draw_layers
+from grader.engine.tracing import forward_code, forward_steps, show_layers
 from questions._spellings import RIGHT, WRONG, Bug
 
 template = Template(
@@ -44,10 +26,8 @@ SIZES: dict[str, list[Sequence[int]]] = {
     "hard": [(2, 2, 2, 2), (3, 3, 2, 2), (3, 2, 2, 1)],
 }
 
-BUG_KEPT = (
-    "bug_kept",
-    _("Bug left in"),
-    _("This is what the code gives as it stands. Give the output once the bug is fixed."),
+BUG_KEPT = Mistake("bug_kept", _("Bug left in")).saying(
+    _("This is what the code gives as it stands. Give the output once the bug is fixed.")
 )
 
 
@@ -102,7 +82,7 @@ def question(x: Any, layers: list[Layer], code: list[str]) -> Iterator[Block]:
         r"output."
     )
     yield Code("\n".join(code), numbered=True)
-    yield Values({"x": x.tolist()}, _("Input"))
+    yield Values({"x": x}, _("Input"))
     yield from show_layers(layers)
 
 
@@ -147,7 +127,7 @@ def steps(x: Any, layers: list[Layer], code: list[str]) -> Iterator[Step]:
     for step in working:
         step.asked, step.mistakes = False, ()
         yield step
-    kept = Mistake(*BUG_KEPT, lambda x: output_with(bug, place, x, layers))
+    kept = BUG_KEPT.giving(lambda x: output_with(bug, place, x, layers))
     yield replace(output, inputs={**output.inputs, "x": x}, mistakes=[kept])
 
 

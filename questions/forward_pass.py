@@ -3,24 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from grader.engine import (
-    NETWORK_SETTINGS,
-    Array,
-    Block,
-    Draw,
-    Formulas,
-    Layer,
-    Layers,
-    Template,
-    Values,
-    _,
-    diagram,
-    draw_layers,
-    forward_code,
-    forward_steps,
-    show_layers,
-    topics,
-)
+from grader.engine import Draw, Template, _, topics
+from grader.engine.content import Block, Values
+from grader.engine.fields import Array
+from grader.engine.network import NETWORK_SETTINGS, Layer, Layers, draw_layers, draw_widths
+from grader.engine.tracing import FORWARD_FORMULAS, diagram, forward_code, forward_steps, show_layers
 
 template = Template(
     "forward-pass",
@@ -44,9 +31,7 @@ WIDTHS = {
 def givens(
     draw: Draw, difficulty: str, sizes: Sequence[int] | None, hidden: str | None, output: str | None
 ) -> dict[str, Any]:
-    if sizes is None:
-        sizes = [draw.integer(*widths) for widths in WIDTHS[difficulty]]
-        sizes[-1] = max(sizes[-1], 2 if output in ("softmax", "relu") else 1)
+    sizes = sizes or draw_widths(draw, WIDTHS[difficulty], output)
     x = draw.tenths(-2, 2, sizes[0]) if difficulty == "hard" else draw.multiples(0.5, -2, 2, sizes[0])
     return {"x": x, "layers": draw_layers(draw, sizes, hidden, output)}
 
@@ -55,14 +40,8 @@ def givens(
 def question(x: Any, layers: list[Layer]) -> Iterator[Block]:
     yield _(r"Send $x$ through this network, whose output is $\hat{y}$, and find the values asked for.")
     yield diagram(layers)
-    yield Formulas(
-        [
-            r"z^{[\ell]} = W^{[\ell]} a^{[\ell-1]} + b^{[\ell]}",
-            r"a^{[\ell]} = \phi^{[\ell]}(z^{[\ell]})",
-            "a^{[0]} = x",
-        ]
-    )
-    yield Values({"x": x.tolist()}, _("Input"))
+    yield FORWARD_FORMULAS
+    yield Values({"x": x}, _("Input"))
     yield from show_layers(layers)
 
 

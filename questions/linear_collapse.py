@@ -4,22 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from grader.engine import (
-    Block,
-    Draw,
-    Formulas,
-    Layer,
-    Layers,
-    Mistake,
-    Refusal,
-    Sizes,
-    Step,
-    Template,
-    Values,
-    _,
-    diagram,
-    topics,
-)
+from grader.engine import Draw, Mistake, Refusal, Step, Template, _, topics
+from grader.engine.content import Block, Formulas, Values
+from grader.engine.fields import Sizes
+from grader.engine.forward_mistakes import BIAS_OMITTED
+from grader.engine.network import Layer, Layers
+from grader.engine.tracing import diagram
 
 template = Template(
     "linear-collapse",
@@ -40,37 +30,16 @@ SIZES: dict[str, list[Sequence[int]]] = {
     "hard": [(2, 2, 2, 2), (3, 2, 2, 2)],
 }
 
-WEIGHT_MISTAKES = (
-    Mistake(
-        "product_order",
-        _("Product in the wrong order"),
-        _(
-            "The matrices seem to be multiplied in the wrong order. The later layer's matrix stands on "
-            "the left."
-        ),
-        lambda W, inner: inner @ W if inner.shape == W.shape else None,
-    ),
-    Mistake(
-        "entrywise_product",
-        _("Multiplied entry by entry"),
-        _("This multiplies matching entries. In a matrix product, each entry is a row times a column."),
-        lambda W, inner: W * inner if inner.shape == W.shape == W.T.shape else None,
-    ),
+WRONG_ORDER = Mistake("product_order", _("Product in the wrong order")).saying(
+    _("The matrices seem to be multiplied in the wrong order. The later layer's matrix stands on the left.")
 )
-BIAS_MISTAKES = (
-    Mistake(
-        "biases_added",
-        _("Biases simply added"),
-        _("This just adds the biases. The earlier bias passes through the later layer's weights first."),
-        lambda inner, b: inner + b if inner.shape == b.shape else None,
-    ),
-    Mistake(
-        "bias_omitted",
-        _("Bias left out"),
-        _("The later layer's own bias seems to be missing."),
-        lambda W, inner: W @ inner,
-    ),
+ENTRYWISE = Mistake("entrywise_product", _("Multiplied entry by entry")).saying(
+    _("This multiplies matching entries. In a matrix product, each entry is a row times a column.")
 )
+BIASES_ADDED = Mistake("biases_added", _("Biases simply added")).saying(
+    _("This just adds the biases. The earlier bias passes through the later layer's weights first.")
+)
+NO_BIAS = BIAS_OMITTED.saying(_("The later layer's own bias seems to be missing."))
 
 
 @template.givens
@@ -92,15 +61,15 @@ def givens(draw: Draw, difficulty: str, sizes: Sequence[int] | None) -> dict[str
 @template.question
 def question(layers: list[Layer]) -> Iterator[Block]:
     yield _(
-        r"These layers have no activation. Find the one $W$ and $b$ for which $\hat{y} = W x + b$ for "
-        r"every $x$."
+        r"These layers have no activation. Find the one $W$ and $b$ for which $\hat{y} = W x + b$ for every "
+        r"$x$."
     )
     if len(layers) == 3:
         yield _("Begin with $W'$ and $b'$, which do the work of the first two layers.")
     yield diagram(layers)
     yield Formulas([r"a^{[\ell]} = W^{[\ell]} a^{[\ell-1]} + b^{[\ell]}", "a^{[0]} = x"])
     for n, layer in enumerate(layers, 1):
-        values = {f"W^{{[{n}]}}": layer["W"].tolist(), f"b^{{[{n}]}}": layer["b"].tolist()}
+        values = {f"W^{{[{n}]}}": layer["W"], f"b^{{[{n}]}}": layer["b"]}
         yield Values(values, _("Layer %(number)s", number=n))
 
 
@@ -117,7 +86,10 @@ def steps(layers: list[Layer]) -> Iterator[Step]:
             lambda W, inner: W @ inner,
             {"W": layer["W"], "inner": W},
             formula=f"W^{{[{n}]}} W{inner}",
-            mistakes=WEIGHT_MISTAKES,
+            mistakes=[
+                WRONG_ORDER.giving(lambda W, inner: inner @ W if inner.shape == W.shape else None),
+                ENTRYWISE.giving(lambda W, inner: W * inner if inner.shape == W.shape == W.T.shape else None),
+            ],
             hint=_("Put one layer's formula into the next one's, and collect what multiplies $x$."),
             explanation=[
                 _("Substituting one layer into the next, and multiplying out:"),
@@ -135,7 +107,10 @@ def steps(layers: list[Layer]) -> Iterator[Step]:
             lambda W, inner, b: W @ inner + b,
             {"W": layer["W"], "inner": b, "b": layer["b"]},
             formula=f"W^{{[{n}]}} b{inner} + b^{{[{n}]}}",
-            mistakes=BIAS_MISTAKES,
+            mistakes=[
+                BIASES_ADDED.giving(lambda inner, b: inner + b if inner.shape == b.shape else None),
+                NO_BIAS.giving(lambda W, inner: W @ inner),
+            ],
             hint=_("The combined bias is what the layers give for $x = 0$."),
             explanation=[_("So these layers together compute nothing that one layer cannot.")],
         )

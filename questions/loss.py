@@ -5,22 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grader.engine import (
-    Array,
-    Block,
-    Draw,
-    Formulas,
-    Integer,
-    Mistake,
-    OneOf,
-    Refusal,
-    Step,
-    Template,
-    Text,
-    Values,
-    _,
-    topics,
-)
+from grader.engine import Draw, Mistake, Refusal, Step, Template, Text, _, topics
+from grader.engine.content import Block, Formulas, Values
+from grader.engine.fields import Array, Integer, OneOf
 
 
 def squared_error(y: Any, y_hat: Any) -> Any:
@@ -76,29 +63,20 @@ template = Template(
     given={"loss": OneOf(list(LOSSES)), "y_hat": Array("examples outputs"), "y": Array("examples outputs")},
 )
 
-HALF = (
-    "half_factor",
-    _("Factor of one half"),
-    _("This is off by a factor of 2. Check whether this question's formula has a half in it."),
+HALF = Mistake("half_factor", _("Factor of one half")).saying(
+    _("This is off by a factor of 2. Check whether this question's formula has a half in it.")
 )
-LOG_BASE = (
-    "log_base",
-    _("Wrong base of the logarithm"),
-    _(r"This uses another logarithm. $\ln$ is the natural one, to base $e$."),
+LOG_BASE = Mistake("log_base", _("Wrong base of the logarithm")).saying(
+    _(r"This uses another logarithm. $\ln$ is the natural one, to base $e$.")
 )
-SIGN = (
-    "loss_sign",
-    _("Sign of the loss"),
-    _("The minus sign is lost. The logarithm of a probability is negative, and a loss never is."),
+SIGN = Mistake("loss_sign", _("Sign of the loss")).saying(
+    _("The minus sign is lost. The logarithm of a probability is negative, and a loss never is.")
 )
-NOT_AVERAGED = Mistake(
-    "sum_for_mean",
-    _("Sum in place of the mean"),
-    _("This is the sum. Divide it by the number of examples."),
-    lambda losses: losses.sum(),
+NOT_AVERAGED = Mistake("sum_for_mean", _("Sum in place of the mean")).saying(
+    _("This is the sum. Divide it by the number of examples.")
 )
 # Each mistake multiplies the loss by a constant.
-FACTORS: dict[str, list[tuple[tuple[str, Text, Text], float]]] = {
+FACTORS: dict[str, list[tuple[Mistake, float]]] = {
     "squared-error": [(HALF, 0.5)],
     "half-squared-error": [(HALF, 2)],
     "binary-cross-entropy": [(LOG_BASE, 1 / np.log(10)), (LOG_BASE, 1 / np.log(2)), (SIGN, -1)],
@@ -113,15 +91,12 @@ def givens(draw: Draw, difficulty: str, loss: str | None, batch: int | None) -> 
     if loss == "cross-entropy":
         count = 4 if difficulty == "hard" else 3
         cuts = [[0, *sorted(draw.sample(range(5, 100, 5), count - 1)), 100] for _example in range(batch)]
-        y_hat, y = (
-            np.diff(cuts) / 100,
-            np.eye(count)[[draw.integer(0, count - 1) for _example in range(batch)]],
-        )
+        y_hat = np.diff(cuts) / 100
+        y = np.eye(count)[[draw.integer(0, count - 1) for _example in range(batch)]]
     elif loss == "binary-cross-entropy":
         y_hat = draw.multiples(0.01, 0.05, 0.95, (batch, 1))
-        y = np.array(draw.shuffled([0, 1, *(draw.integer(0, 1) for _example in range(batch - 2))]), float)[
-            :, None
-        ]
+        targets = draw.shuffled([0, 1, *(draw.integer(0, 1) for _example in range(batch - 2))])
+        y = np.array(targets, float)[:, None]
     else:
         y = draw.multiples(0.5, -3, 3, (batch, 2 if difficulty == "hard" else 1), zero=True)
         y_hat = (y + draw.tenths(-1.5, 1.5, y.shape)).round(1)
@@ -143,7 +118,7 @@ def question(loss: str, y_hat: Any, y: Any) -> Iterator[Block]:
     )
     if loss == "cross-entropy":
         yield _("Each column is one class. The target has a 1 for the right class.")
-    yield Values({r"\hat{y}": y_hat.tolist(), "y": y.tolist()})
+    yield Values({r"\hat{y}": y_hat, "y": y})
     yield Formulas([rf"\mathcal{{L}} = {formula(loss, y)}"])
 
 
@@ -165,7 +140,7 @@ def steps(loss: str, y_hat: Any, y: Any) -> Iterator[Step]:
         {"y": y, "y_hat": y_hat},
         formula=formula(loss, y),
         mistakes=[
-            Mistake(*words, lambda y, y_hat, by=by: compute(y, y_hat) * by) for words, by in FACTORS[loss]
+            known.giving(lambda y, y_hat, by=by: compute(y, y_hat) * by) for known, by in FACTORS[loss]
         ],
         hint=_("Put one row at a time into the formula. Each example gives one number."),
         explanation=[
@@ -182,7 +157,7 @@ def steps(loss: str, y_hat: Any, y: Any) -> Iterator[Step]:
 @template.step(
     "J",
     formula=r"\frac{1}{m} \sum_{i=1}^{m} \mathcal{L}_i",
-    mistakes=[NOT_AVERAGED],
+    mistakes=[NOT_AVERAGED.giving(lambda losses: losses.sum())],
     hint=_("Average the losses of the $m$ examples."),
 )
 def mean(losses: Any) -> Any:

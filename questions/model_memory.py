@@ -5,22 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from grader.engine import (
-    Block,
-    Count,
-    Draw,
-    Integer,
-    Mistake,
-    Numbers,
-    OneOf,
-    Sizes,
-    Step,
-    Template,
-    _,
-    topics,
-)
+from grader.engine import Count, Draw, Mistake, Numbers, Step, Template, _, topics
+from grader.engine.content import Block
+from grader.engine.fields import Integer, OneOf, Sizes
 from questions._architectures import INPUTS, ROUND_WIDTHS, present
-from questions._counting import count_parameters, parameter_step
+from questions._counting import INPUT_COUNTED, count_parameters, parameter_step
 
 BITS = {"float32": 32, "float16": 16, "int8": 8}
 MIB = 2**20
@@ -40,7 +29,15 @@ template = Template(
     given={"sizes": Sizes(), "dtype": OneOf(list(BITS)), "batch": Integer(1, 100_000)},
 )
 
-BITS_FOR_BYTES = ("bits_for_bytes", _("Bits taken for bytes"), _("This is in bits. A byte is 8 bits."))
+BITS_FOR_BYTES = Mistake("bits_for_bytes", _("Bits taken for bytes")).saying(
+    _("This is in bits. A byte is 8 bits.")
+)
+MB_FOR_MIB = Mistake("mb_for_mib", _("MB taken for MiB")).saying(
+    _("This is in MB, which are 1,000,000 bytes each. A MiB is 1,048,576 bytes.")
+)
+NO_BATCH = Mistake("batch_left_out", _("Batch size left out")).saying(
+    _("This is for one example. Every example of the batch has its own activations.")
+)
 
 
 @template.givens
@@ -52,12 +49,9 @@ def givens(
     elif sizes is None:
         hidden = draw.sample(ROUND_WIDTHS[8:], 2 if difficulty == "medium" else 3)
         sizes = [draw.choice(INPUTS[6:]), *sorted(hidden, reverse=True), draw.integer(2, 26)]
-    return {
-        "sizes": sizes,
-        "dtype": dtype or draw.choice(list(BITS)),
-        "batch": batch
-        or draw.choice((10, 20, 50, 100, 200) if difficulty == "easy" else (16, 32, 64, 128, 256)),
-    }
+    dtype = dtype or draw.choice(list(BITS))
+    batch = batch or draw.choice((10, 20, 50, 100, 200) if difficulty == "easy" else (16, 32, 64, 128, 256))
+    return {"sizes": sizes, "dtype": dtype, "batch": batch}
 
 
 def worth_mib(sizes: Sequence[int], dtype: str) -> bool:
@@ -90,7 +84,7 @@ def steps(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Step]:
         lambda bits: bits // 8,
         {"bits": BITS[dtype]},
         kind=BYTES,
-        mistakes=[Mistake(*BITS_FOR_BYTES, lambda bits: bits)],
+        mistakes=[BITS_FOR_BYTES.giving(lambda bits: bits)],
         hint=_("The number in the type's name counts bits."),
         explanation=[
             _("`%(dtype)s` takes %(bits)s bits, and a byte is 8 bits.", dtype=dtype, bits=BITS[dtype])
@@ -102,7 +96,7 @@ def steps(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Step]:
         lambda parameters, each: parameters * each,
         {"parameters": parameters, "each": each},
         kind=BYTES,
-        mistakes=[Mistake(*BITS_FOR_BYTES, lambda parameters: parameters * BITS[dtype])],
+        mistakes=[BITS_FOR_BYTES.giving(lambda parameters: parameters * BITS[dtype])],
         hint=_("Every parameter is one stored number."),
     )
     yield from (parameters, each, total)
@@ -113,14 +107,7 @@ def steps(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Step]:
             lambda total: total / MIB,
             {"total": total},
             kind=Numbers(units=("MiB", "mib", "Mib", "MIB")),
-            mistakes=[
-                Mistake(
-                    "mb_for_mib",
-                    _("MB taken for MiB"),
-                    _("This is in MB, which are 1,000,000 bytes each. A MiB is 1,048,576 bytes."),
-                    lambda total: total / 10**6,
-                )
-            ],
+            mistakes=[MB_FOR_MIB.giving(lambda total: total / 10**6)],
             hint=_("Divide the bytes by 1024, twice."),
         )
     yield Step(
@@ -130,19 +117,9 @@ def steps(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Step]:
         {"layers": np.array(sizes[1:], object), "batch": batch, "each": each},
         kind=BYTES,
         mistakes=[
-            Mistake(*BITS_FOR_BYTES, lambda batch: sum(sizes[1:]) * batch * BITS[dtype]),
-            Mistake(
-                "input_layer_counted",
-                _("Input layer counted"),
-                _("This counts the inputs too. They compute nothing, so they are left out here."),
-                lambda batch, each: sum(sizes) * batch * each,
-            ),
-            Mistake(
-                "batch_left_out",
-                _("Batch size left out"),
-                _("This is for one example. Every example of the batch has its own activations."),
-                lambda each: sum(sizes[1:]) * each,
-            ),
+            BITS_FOR_BYTES.giving(lambda batch: sum(sizes[1:]) * batch * BITS[dtype]),
+            INPUT_COUNTED.giving(lambda batch, each: sum(sizes) * batch * each),
+            NO_BATCH.giving(lambda each: sum(sizes[1:]) * each),
         ],
         hint=_("Count the activations of one example, then of the whole batch."),
         explanation=[_("Activations grow with the batch. The parameters do not: all examples share them.")],

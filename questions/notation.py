@@ -6,24 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from grader.engine import (
-    Array,
-    Block,
-    Count,
-    Draw,
-    Formulas,
-    Integer,
-    ListOf,
-    Mistake,
-    Network,
-    Refusal,
-    Step,
-    Template,
-    _,
-    plain,
-    topics,
-    typeset,
-)
+from grader.engine import Count, Draw, Mistake, Refusal, Step, Template, _, plain, topics, typeset
+from grader.engine.content import Block, Formulas, Network
+from grader.engine.fields import Array, Integer, ListOf
+from questions._counting import INPUT_COUNTED
 
 # A diagram has room for the weights of no wider layers.
 WIDEST = 3
@@ -44,37 +30,23 @@ template = Template(
     },
 )
 
-INPUT_COUNTED = (
-    "input_layer_counted",
-    _("Input layer counted"),
-    _(
-        "This counts the input as a layer. It computes nothing, so it is layer 0 and counting starts "
-        "after it."
-    ),
+OFF_BY_ONE = INPUT_COUNTED.saying(
+    _("This counts the input as a layer. It computes nothing, so it is layer 0 and counting starts after it.")
 )
-OUTPUT_LEFT_OUT = Mistake(
-    "output_layer_left_out",
-    _("Output layer left out"),
+OUTPUT_LEFT_OUT = Mistake("output_layer_left_out", _("Output layer left out")).saying(
     _(
-        "This counts only the hidden layers. $L$ counts every layer that has weights, and the output "
-        "layer does."
-    ),
-    lambda weights: len(weights) - 1 or None,
+        "This counts only the hidden layers. $L$ counts every layer that has weights, and the output layer "
+        "does."
+    )
 )
-OUTPUT_AS_HIDDEN = Mistake(
-    "output_layer_as_hidden",
-    _("Output layer counted as hidden"),
-    _("This is one too many. The hidden layers are those between the input and the output."),
-    lambda L: L,
+OUTPUT_AS_HIDDEN = Mistake("output_layer_as_hidden", _("Output layer counted as hidden")).saying(
+    _("This is one too many. The hidden layers are those between the input and the output.")
 )
-INDICES_SWAPPED = Mistake(
-    "indices_swapped",
-    _("Indices swapped"),
+INDICES_SWAPPED = Mistake("indices_swapped", _("Indices swapped")).saying(
     _(
-        "The indices seem to be swapped. The first names the neuron that receives, the second the one "
-        "that sends."
-    ),
-    lambda weights, l, i, j: entry(weights, l - 1, j - 1, i - 1) if i != j else None,
+        "The indices seem to be swapped. The first names the neuron that receives, the second the one that "
+        "sends."
+    )
 )
 
 
@@ -144,7 +116,10 @@ def steps(
         lambda weights: len(weights),
         {"weights": weights},
         kind=Count(),
-        mistakes=[Mistake(*INPUT_COUNTED, lambda: len(sizes)), OUTPUT_LEFT_OUT],
+        mistakes=[
+            OFF_BY_ONE.giving(lambda: len(sizes)),
+            OUTPUT_LEFT_OUT.giving(lambda weights: len(weights) - 1 or None),
+        ],
         hint=_("$L$ counts the layers that have weights coming into them."),
         explanation=[
             _("The layers are numbered from 0 at the input, so the output is layer %(L)s.", L=len(weights))
@@ -158,7 +133,7 @@ def steps(
         {"L": L},
         kind=Count(),
         formula="L - 1",
-        mistakes=[OUTPUT_AS_HIDDEN],
+        mistakes=[OUTPUT_AS_HIDDEN.giving(lambda L: L)],
         hint=_("A hidden layer is neither the input nor the output."),
     )
     yield Step(
@@ -167,7 +142,7 @@ def steps(
         lambda: sizes[width_of],
         {},
         kind=Count(),
-        mistakes=[Mistake(*INPUT_COUNTED, lambda: sizes[width_of - 1] if width_of else None)],
+        mistakes=[OFF_BY_ONE.giving(lambda: sizes[width_of - 1] if width_of else None)],
         hint=_("Find the layer by counting from 0 at the input, then count its neurons."),
         explanation=[_("From layer 0 onwards, the sizes are %(sizes)s.", sizes=", ".join(map(str, sizes)))],
     )
@@ -176,7 +151,12 @@ def steps(
         f"W^{{[{l}]}}_{{{i},{j}}}",
         lambda: weight,
         {"weights": weights, "l": l, "i": i, "j": j},
-        mistakes=[INDICES_SWAPPED, Mistake(*INPUT_COUNTED, lambda: entry(weights, l - 2, i - 1, j - 1))],
+        mistakes=[
+            INDICES_SWAPPED.giving(
+                lambda weights, l, i, j: entry(weights, l - 1, j - 1, i - 1) if i != j else None
+            ),
+            OFF_BY_ONE.giving(lambda: entry(weights, l - 2, i - 1, j - 1)),
+        ],
         hint=_("Row $i$ of a layer's $W$ holds the weights that come into its neuron $i$."),
         explanation=[
             _(
@@ -194,7 +174,7 @@ def steps(
         f"a^{{[{a_layer}]}}_{{{a_neuron}}}",
         lambda: activation,
         {},
-        mistakes=[Mistake(*INPUT_COUNTED, lambda: entry(activations, a_layer - 1, a_neuron - 1))],
+        mistakes=[OFF_BY_ONE.giving(lambda: entry(activations, a_layer - 1, a_neuron - 1))],
         hint=_("The number in square brackets is the layer, and the subscript is the neuron."),
         explanation=[_("This is the value of neuron %(i)s of layer %(layer)s.", i=a_neuron, layer=a_layer)],
     )

@@ -6,26 +6,21 @@ from typing import Any
 import numpy as np
 
 from grader.engine import (
-    ACTIVATION_MISTAKES,
     ACTIVATIONS,
-    Array,
-    Block,
     Choice,
     Count,
     Draw,
-    Formulas,
-    Integer,
     Mistake,
-    Names,
-    OneOf,
     Refusal,
     Step,
     Template,
-    Values,
     _,
     activate,
     topics,
 )
+from grader.engine.content import Block, Formulas, Values
+from grader.engine.fields import Array, Integer, Names, OneOf
+from grader.engine.forward_mistakes import ACTIVATION_MISTAKES
 from questions._tasks import TASKS
 
 # The activation that each kind of task needs, and why.
@@ -61,41 +56,26 @@ template = Template(
     },
 )
 
-ONE_NEURON = (
-    "softmax_one_neuron",
-    _("Softmax over one neuron"),
-    _("A softmax over a single neuron always gives 1, whatever the input."),
+ONE_NEURON = Mistake("softmax_one_neuron", _("Softmax over one neuron")).saying(
+    _("A softmax over a single neuron always gives 1, whatever the input.")
 )
-SQUASHED = (
-    "sigmoid_for_regression",
-    _("Sigmoid for regression"),
-    _("A sigmoid stays between 0 and 1, and this quantity does not."),
+SQUASHED = Mistake("sigmoid_for_regression", _("Sigmoid for regression")).saying(
+    _("A sigmoid stays between 0 and 1, and this quantity does not.")
 )
-SHARED = (
-    "softmax_for_separate_outputs",
-    _("Softmax for separate outputs"),
-    _("Softmax makes the outputs add up to 1, but these do not share one total."),
+SHARED = Mistake("softmax_for_separate_outputs", _("Softmax for separate outputs")).saying(
+    _("Softmax makes the outputs add up to 1, but these do not share one total.")
 )
-UNSHARED = (
-    "sigmoid_for_one_class",
-    _("Sigmoids for classes that exclude each other"),
-    _("Separate sigmoids need not add up to 1, but exactly one of these classes is right."),
+UNSHARED = Mistake("sigmoid_for_one_class", _("Sigmoids for classes that exclude each other")).saying(
+    _("Separate sigmoids need not add up to 1, but exactly one of these classes is right.")
 )
-UNBOUNDED = (
-    "logits_for_probabilities",
-    _("Logits taken for probabilities"),
-    _("With no activation the output may be any number, and a probability may not."),
+UNBOUNDED = Mistake("logits_for_probabilities", _("Logits taken for probabilities")).saying(
+    _("With no activation the output may be any number, and a probability may not.")
 )
-OUTPUT_SIZE = (
-    "output_size",
-    _("Outputs miscounted"),
-    _("Count the numbers that the network must give for one example. Each needs one neuron."),
+OUTPUT_SIZE = Mistake("output_size", _("Outputs miscounted")).saying(
+    _("Count the numbers that the network must give for one example. Each needs one neuron.")
 )
-FROM_ZERO = Mistake(
-    "counted_from_zero",
-    _("Classes counted from 0"),
-    _("This seems to count the classes from 0. Here the first is class 1."),
-    lambda y_hat: int(np.argmax(y_hat)),
+FROM_ZERO = Mistake("counted_from_zero", _("Classes counted from 0")).saying(
+    _("This seems to count the classes from 0. Here the first is class 1.")
 )
 
 
@@ -127,16 +107,14 @@ def question(task: str, number: int, features: int, logits: Any, applied: str) -
     if applied == "softmax":
         yield _(
             "For the last two parts, take another network. It applies softmax to the logits $z$, and "
-            "predicts the likeliest class. The "
-            "first is class 1."
+            "predicts the likeliest class. The first is class 1."
         )
     else:
         yield _(
             "For the last two parts, take another network. It applies the sigmoid to the logits $z$, and "
-            "predicts 1 for an output above "
-            "0.5, and 0 otherwise."
+            "predicts 1 for an output above 0.5, and 0 otherwise."
         )
-    yield Values({"z": logits.tolist()})
+    yield Values({"z": logits})
     yield Formulas([ACTIVATIONS[name].formula for name in OPTIONS])
 
 
@@ -156,7 +134,7 @@ def steps(
         lambda: size,
         {},
         kind=Count(),
-        mistakes=[Mistake(*OUTPUT_SIZE, lambda n=n: n) for n in sorted({1, 2, number, features} - {size})],
+        mistakes=[OUTPUT_SIZE.giving(lambda n=n: n) for n in sorted({1, 2, number, features} - {size})],
         hint=_("How many numbers must the network give for one example?"),
         explanation=[_("The size of the output depends on what is asked for, not on the input.")],
     )
@@ -171,7 +149,7 @@ def steps(
         lambda: needed,
         {},
         kind=Choice({name: ACTIVATIONS[name].title for name in options}),
-        mistakes=[Mistake(*wrong[name], lambda name=name: name) for name in OPTIONS if name != needed],
+        mistakes=[wrong[name].giving(lambda name=name: name) for name in OPTIONS if name != needed],
         hint=_("Which values may the outputs take, and must they add up to 1?"),
         explanation=[reason],
     )
@@ -191,7 +169,7 @@ def steps(
         (lambda y_hat: int(np.argmax(y_hat)) + 1) if applied == "softmax" else (lambda y_hat: y_hat > 0.5),
         {"y_hat": y_hat},
         kind=Count(),
-        mistakes=[FROM_ZERO] if applied == "softmax" else [],
+        mistakes=[FROM_ZERO.giving(lambda y_hat: int(np.argmax(y_hat)))] if applied == "softmax" else [],
         hint=_("Apply the rule in the question to the probabilities."),
         explanation=[
             _("Softmax keeps the order of the logits, so the largest logit wins.")

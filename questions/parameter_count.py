@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.engine import Block, Count, Draw, Flag, OneOf, Sizes, Step, Template, _, topics
 from questions._architectures import SHOW, draw_sizes, present
-from questions._counting import LAYER_HINT, NEURONS_COUNTED, WITH_BIASES, WITHOUT_BIASES
+from questions._counting import LAYER_HINT, WITH_BIASES, WITHOUT_BIASES
 
 template = Template(
     "parameter-count",
@@ -47,14 +47,13 @@ def question(sizes: Sequence[int], bias: bool, show: str) -> Iterator[Block]:
 
 @template.steps
 def steps(sizes: Sequence[int], bias: bool) -> Iterator[Step]:
-    mistakes = (WITH_BIASES if bias else WITHOUT_BIASES) + NEURONS_COUNTED
+    mistakes = WITH_BIASES if bias else WITHOUT_BIASES
+    count = (lambda after, before: after * before + after) if bias else (lambda after, before: after * before)
     layers = [
         Step(
             f"layer{n}",
             _("Layer %(number)s", number=n),
-            (lambda after, before: after * before + after)
-            if bias
-            else (lambda after, before: after * before),
+            count,
             {"before": before, "after": after, "sizes": (before, after), "first": n == 1},
             kind=Count(),
             formula=rf"n_{{{n}}} \cdot n_{{{n - 1}}}" + (f" + n_{{{n}}}" if bias else ""),

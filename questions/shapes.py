@@ -4,21 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from grader.engine import (
-    LAYOUTS,
-    Block,
-    Draw,
-    Integer,
-    Mistake,
-    OneOf,
-    Shape,
-    Sizes,
-    Step,
-    Template,
-    _,
-    topics,
-)
+from grader.engine import Draw, Mistake, Shape, Step, Template, _, topics
+from grader.engine.content import Block
+from grader.engine.fields import Integer, OneOf, Sizes
+from grader.engine.forward_mistakes import BATCH_WRONG_AXIS, WEIGHTS_TRANSPOSED
+from grader.engine.network import LAYOUT_SETTING, LAYOUTS
 from questions._architectures import draw_sizes, present
+from questions._counting import SENDING_SIDE
 
 template = Template(
     "shapes",
@@ -29,7 +21,7 @@ template = Template(
     settings={
         "sizes": Sizes(help="Neurons in each layer, the input first, such as 5-3-2"),
         "batch": Integer(0, 1_000_000, help="Examples in a batch; 0 asks for no Z"),
-        "layout": OneOf(LAYOUTS, help="Examples as columns, as in the chapter, or as rows, as in PyTorch"),
+        "layout": LAYOUT_SETTING,
     },
     given={
         "sizes": Sizes(),
@@ -38,35 +30,17 @@ template = Template(
     },
 )
 
-TRANSPOSED = Mistake(
-    "weights_transposed",
-    _("Weights transposed"),
+TRANSPOSED = WEIGHTS_TRANSPOSED.saying(
     _(
-        "The two sizes are swapped. W has a row for each neuron of this layer and a column for each of "
-        "its inputs."
-    ),
-    lambda before, after: (before, after),
-)
-SENDING_SIDE = Mistake(
-    "biases_on_sending_side",
-    _("Biases counted on the sending side"),
-    _("This is the size of the layer before. There is one bias for each neuron of this layer."),
-    lambda before: (before,),
-)
-TWO_AXES = [
-    Mistake(
-        "bias_as_matrix",
-        _("Bias given two axes"),
-        _("The length is right, but here a bias is a vector, which has only one axis."),
-        shape,
+        "The two sizes are swapped. W has a row for each neuron of this layer and a column for each of its "
+        "inputs."
     )
-    for shape in (lambda after: (after, 1), lambda after: (1, after))
-]
-WRONG_AXIS = Mistake(
-    "batch_wrong_axis",
-    _("Batch on the wrong axis"),
-    _("The result is transposed. Keep the examples on the same axis as they are in the input."),
-    lambda after, batch, rows: (after, batch) if rows else (batch, after),
+)
+LAYER_BEFORE = SENDING_SIDE.saying(
+    _("This is the size of the layer before. There is one bias for each neuron of this layer.")
+)
+TWO_AXES = Mistake("bias_as_matrix", _("Bias given two axes")).saying(
+    _("The length is right, but here a bias is a vector, which has only one axis.")
 )
 
 
@@ -104,10 +78,10 @@ def steps(sizes: Sequence[int], batch: int | None, layout: str | None) -> Iterat
             lambda before, after: (after, before),
             inputs,
             kind=Shape(),
-            mistakes=[TRANSPOSED],
+            mistakes=[TRANSPOSED.giving(lambda before, after: (before, after))],
             hint=_(
-                "W multiplies the previous layer's activations and gives one number for each neuron of "
-                "this layer."
+                "W multiplies the previous layer's activations and gives one number for each neuron of this "
+                "layer."
             ),
             explanation=[
                 _(
@@ -123,7 +97,11 @@ def steps(sizes: Sequence[int], batch: int | None, layout: str | None) -> Iterat
             lambda after: (after,),
             inputs,
             kind=Shape(),
-            mistakes=[SENDING_SIDE, *TWO_AXES],
+            mistakes=[
+                LAYER_BEFORE.giving(lambda before: (before,)),
+                TWO_AXES.giving(lambda after: (after, 1)),
+                TWO_AXES.giving(lambda after: (1, after)),
+            ],
             hint=_("Each neuron of the layer has one bias."),
             explanation=[_("Each neuron of the layer has one bias.")],
         )
@@ -134,7 +112,11 @@ def steps(sizes: Sequence[int], batch: int | None, layout: str | None) -> Iterat
                 lambda after, batch, rows: (batch, after) if rows else (after, batch),
                 inputs,
                 kind=Shape(),
-                mistakes=[WRONG_AXIS],
+                mistakes=[
+                    BATCH_WRONG_AXIS.giving(
+                        lambda after, batch, rows: (after, batch) if rows else (batch, after)
+                    )
+                ],
                 hint=_("Z has one value for each neuron and each example, laid out like X."),
                 explanation=[_("Z has one value for each neuron and each example, laid out like X.")],
             )

@@ -5,29 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from grader.engine import (
-    Array,
-    Block,
-    Choice,
-    Draw,
-    Formulas,
-    Layer,
-    Layers,
-    Network,
-    OneOf,
-    Refusal,
-    Step,
-    Table,
-    Template,
-    _,
-    activate,
-    forward_code,
-    forward_steps,
-    show_layers,
-    sizes_of,
-    tex,
-    topics,
-)
+from grader.engine import Choice, Draw, Refusal, Step, Template, _, activate, tex, topics
+from grader.engine.content import Block, Network, Table
+from grader.engine.fields import Array, OneOf
+from grader.engine.network import Layer, Layers, sizes_of
+from grader.engine.tracing import FORWARD_FORMULAS, forward_code, forward_steps, show_layers
 
 template = Template(
     "triage",
@@ -85,21 +67,14 @@ def question(x: Any, layers: list[Layer]) -> Iterator[Block]:
     yield Table([_("Vital sign"), _("Patient"), _("Alarm at"), tex("x")], rows)
     yield _(
         r"The first hidden neuron judges infection, and the second judges strain on the heart. The patient "
-        r"is seen "
-        r"at once if $\hat{y} > 0.5$. Work the network through, and decide."
+        r"is seen at once if $\hat{y} > 0.5$. Work the network through, and decide."
     )
     yield Network(
         sizes_of(layers),
         [_("signs"), _("judgements"), _("decision")],
         [inputs, [tex("a_1"), tex("a_2")], [tex(r"\hat{y}")]],
     )
-    yield Formulas(
-        [
-            r"z^{[\ell]} = W^{[\ell]} a^{[\ell-1]} + b^{[\ell]}",
-            r"a^{[\ell]} = \phi^{[\ell]}(z^{[\ell]})",
-            "a^{[0]} = x",
-        ]
-    )
+    yield FORWARD_FORMULAS
     yield from show_layers(layers)
 
 

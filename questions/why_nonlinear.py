@@ -35,6 +35,13 @@ template = Template(
     given={"options": Names(list(REASONS))},
 )
 
+COLLAPSE_MISSED = Mistake("collapse_missed", _("Collapse of linear layers missed")).saying(
+    _(
+        "A network of linear layers runs and trains without trouble. Think about which functions it can "
+        "compute."
+    )
+)
+
 
 @template.givens
 def givens(draw: Draw, difficulty: str) -> dict[str, Any]:
@@ -56,21 +63,13 @@ def steps(options: Sequence[str]) -> Iterator[Step]:
         raise Refusal(
             f"options must hold exactly one of {', '.join(RIGHT)}, and at least one other.", "options"
         )
-    message = _(
-        "A network of linear layers runs and trains without trouble. Think about which functions it can "
-        "compute."
-    )
     yield Step(
         "reason",
         _("The reason"),
         lambda: right[0],
         {},
         kind=Choice({id_: REASONS[id_] for id_ in options}),
-        mistakes=[
-            Mistake("collapse_missed", _("Collapse of linear layers missed"), message, lambda id_=id_: id_)
-            for id_ in options
-            if id_ not in RIGHT
-        ],
+        mistakes=[COLLAPSE_MISSED.giving(lambda id_=id_: id_) for id_ in options if id_ not in RIGHT],
         hint=_("Put one linear layer's formula into the next one's, and multiply out."),
         explanation=[
             _(

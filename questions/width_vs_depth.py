@@ -6,24 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from grader.engine import (
-    Block,
-    Choice,
-    Count,
-    Draw,
-    Integer,
-    Mistake,
-    OneOf,
-    Refusal,
-    Sizes,
-    Step,
-    Table,
-    Template,
-    _,
-    tex,
-    topics,
-)
-from questions._counting import NEURONS_COUNTED, count_parameters, parameter_step
+from grader.engine import Choice, Count, Draw, Mistake, Refusal, Step, Template, _, tex, topics
+from grader.engine.content import Block, Table
+from grader.engine.fields import Integer, OneOf, Sizes
+from questions._counting import INPUT_COUNTED, NEURONS_COUNTED, count_parameters, parameter_step
 
 DESIGNS = {"wide": _("Wide design"), "deep": _("Deep design")}
 
@@ -42,29 +28,18 @@ template = Template(
     },
 )
 
-INPUT_COUNTED = Mistake(
-    "input_layer_counted",
-    _("Input layer counted"),
-    _("This counts the inputs too. They compute nothing, so they are left out here."),
-    lambda sizes: sum(sizes),
+BY_NEURONS = NEURONS_COUNTED.saying(
+    _("This goes by neurons. Parameters grow with the connections, and each neuron brings many.")
 )
-BY_NEURONS = (
-    NEURONS_COUNTED[0].id,
-    NEURONS_COUNTED[0].title,
-    _("This goes by neurons. Parameters grow with the connections, and each neuron brings many."),
-)
-OVER_BUDGET = (
-    "over_budget",
-    _("Rounded up past the budget"),
-    _("This width is just over the budget. Round down."),
+OVER_BUDGET = Mistake("over_budget", _("Rounded up past the budget")).saying(
+    _("This width is just over the budget. Round down.")
 )
 
 
 @template.givens
 def givens(draw: Draw, difficulty: str, widen: str | None) -> dict[str, Any]:
-    most, depth = {"easy": (9, 2), "medium": (20, draw.integer(2, 3)), "hard": (40, draw.integer(3, 4))}[
-        difficulty
-    ]
+    scales = {"easy": (9, 2), "medium": (20, draw.integer(2, 3)), "hard": (40, draw.integer(3, 4))}
+    most, depth = scales[difficulty]
     inputs, width, outputs = draw.integer(3, most), draw.integer(most // 2, most), draw.integer(2, most // 2)
     deep = [inputs, *[width] * depth, outputs]
     # The wide design falls on either side of the width at which the two would cost the same.
@@ -131,7 +106,7 @@ def steps(wide: Sequence[int], deep: Sequence[int], widen: str, budget: int) -> 
             lambda layers: sum(layers),
             {"sizes": sizes, "layers": np.array(sizes[1:], object)},
             kind=Count(),
-            mistakes=[INPUT_COUNTED],
+            mistakes=[INPUT_COUNTED.giving(lambda sizes: sum(sizes))],
             hint=_("Add up the sizes of the hidden layers and the output layer."),
         )
         totals[name] = parameter_step(
@@ -139,16 +114,15 @@ def steps(wide: Sequence[int], deep: Sequence[int], widen: str, budget: int) -> 
         )
         yield totals[name]
     most_neurons = max(designs, key=lambda name: sum(designs[name][1:]))
-    differs = sum(wide[1:]) != sum(deep[1:]) and most_neurons != max(
-        designs, key=lambda name: count_parameters(designs[name])
-    )
+    most_parameters = max(designs, key=lambda name: count_parameters(designs[name]))
+    differs = sum(wide[1:]) != sum(deep[1:]) and most_neurons != most_parameters
     yield Step(
         "larger",
         _("Which has more parameters?"),
         lambda wide, deep: "wide" if wide > deep else "deep",
         totals,
         kind=Choice(DESIGNS),
-        mistakes=[Mistake(*BY_NEURONS, lambda: most_neurons if differs else None)],
+        mistakes=[BY_NEURONS.giving(lambda: most_neurons if differs else None)],
         hint=_("Compare the parameters, not the neurons."),
         explanation=[
             _("More neurons need not mean more parameters: a neuron costs one weight for each of its inputs.")
@@ -161,8 +135,8 @@ def steps(wide: Sequence[int], deep: Sequence[int], widen: str, budget: int) -> 
         {"sizes": designs[widen], "budget": budget},
         kind=Count(),
         mistakes=[
-            Mistake(*BY_NEURONS, lambda sizes, budget: (budget - sizes[-1]) // (len(sizes) - 2)),
-            Mistake(*OVER_BUDGET, lambda sizes, budget: widest(sizes, budget) + 1),
+            BY_NEURONS.giving(lambda sizes, budget: (budget - sizes[-1]) // (len(sizes) - 2)),
+            OVER_BUDGET.giving(lambda sizes, budget: widest(sizes, budget) + 1),
         ],
         hint=_("Write the number of parameters as a formula in $h$, and find where it passes the budget."),
         explanation=explain_widest,

@@ -6,23 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from grader.engine import (
-    AnyThatWorks,
-    Array,
-    Block,
-    Boundary,
-    Draw,
-    Formulas,
-    Mistake,
-    Network,
-    OneOf,
-    Refusal,
-    Template,
-    Text,
-    _,
-    tex,
-    topics,
-)
+from grader.engine import AnyThatWorks, Draw, Mistake, Refusal, Template, Text, _, tex, topics
+from grader.engine.content import Block, Boundary, Formulas, Network
+from grader.engine.fields import Array, OneOf
 from questions._plane import check_points, first_failure, plot, show_points, sums, table
 
 FORMULAS = {
@@ -38,6 +24,13 @@ template = Template(
     minutes=(6, 9, 13),
     settings={"hidden": OneOf(list(FORMULAS), help="Activation of the hidden layer")},
     given={"points": Array("4 2"), "classes": Array("4"), "hidden": OneOf(list(FORMULAS))},
+)
+
+STILL_LINEAR = Mistake("still_linear", _("Network still linear")).saying(
+    _(
+        "On these points your network acts like a single neuron. The hidden neurons must cut them in two "
+        "different ways."
+    )
 )
 
 
@@ -68,12 +61,10 @@ def givens(draw: Draw, difficulty: str, hidden: str | None) -> dict[str, Any]:
         x2, u2 = (draw.integer(bottom + 1, top - 1) for _side in range(2))
         corners = [(x1, bottom), (u1, top), (left, x2), (right, u2)]
     order, first = draw.shuffled(range(4)), draw.integer(0, 1)
-    return {
-        "points": np.array(corners, float)[order],
-        "classes": np.array([first, first, 1 - first, 1 - first], float)[order],
-        "hidden": hidden
-        or draw.choice({"easy": ["step"], "medium": list(FORMULAS), "hard": ["relu"]}[difficulty]),
-    }
+    points = np.array(corners, float)[order]
+    classes = np.array([first, first, 1 - first, 1 - first], float)[order]
+    hidden = hidden or draw.choice({"easy": ["step"], "medium": list(FORMULAS), "hard": ["relu"]}[difficulty])
+    return {"points": points, "classes": classes, "hidden": hidden}
 
 
 @template.question
@@ -125,17 +116,7 @@ def explain(answer: Any, points: Any, classes: Any, hidden: str) -> Iterator[Blo
     kind=AnyThatWorks(
         fault, rows=[tex("a_1"), tex("a_2"), tex("z")], columns=[tex("w_1"), tex("w_2"), tex("b")]
     ),
-    mistakes=[
-        Mistake(
-            "still_linear",
-            _("Network still linear"),
-            _(
-                "On these points your network acts like a single neuron. The hidden neurons must cut them "
-                "in two different ways."
-            ),
-            still_linear,
-        )
-    ],
+    mistakes=[STILL_LINEAR.giving(still_linear)],
     hint=_(
         "One line can cut off one point. Let each hidden neuron cut off one point of class 0, and let the "
         "output say class 1 only when neither is active."
@@ -150,6 +131,5 @@ def network(points: Any, classes: Any, hidden: str) -> Any:
         )
     w, b, z = offsets(points[classes == 0], points[classes == 1])
     half = abs(z).min() / 2
-    return np.array(
-        [[*w, b - half], [*-w, -b - half], [-1, -1, half / 2 if hidden == "relu" else 0.5]]
-    ).round(12)
+    output = [-1, -1, half / 2 if hidden == "relu" else 0.5]
+    return np.array([[*w, b - half], [*-w, -b - half], output]).round(12)

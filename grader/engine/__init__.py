@@ -1,4 +1,4 @@
-"""Templates, drawing, reading typed answers and marking. A template imports all that it needs from here."""
+"""Templates, drawing, reading typed answers and marking. A template imports nothing but the engine."""
 
 from grader.engine import topics
 from grader.engine.activations import ACTIVATIONS, activate, relu, sigmoid, softmax, tanh
@@ -23,25 +23,15 @@ from grader.engine.network import LAYOUTS, NETWORK_SETTINGS, Layer, Layers, draw
 from grader.engine.numerals import fixed, plain, typeset
 from grader.engine.steps import Mistake, Step
 from grader.engine.template import DIFFICULTIES, Configured, Template
-from grader.engine.tracing import (
-    ACTIVATION_MISTAKES,
-    SUM_MISTAKES,
-    diagram,
-    forward_code,
-    forward_steps,
-    show_layers,
-)
 from grader.engine.variant import Part, Variant
 from grader.errors import Refusal
 from grader.language import Text, _, tex, verbatim
 
 __all__ = [
     "ACTIVATIONS",
-    "ACTIVATION_MISTAKES",
     "DIFFICULTIES",
     "LAYOUTS",
     "NETWORK_SETTINGS",
-    "SUM_MISTAKES",
     "AnyThatWorks",
     "Array",
     "Block",
@@ -84,17 +74,13 @@ __all__ = [
     "_",
     "activate",
     "derived_seed",
-    "diagram",
     "draw_layers",
     "fixed",
     "forward",
-    "forward_code",
-    "forward_steps",
     "fresh_seed",
     "plain",
     "relu",
     "seeds",
-    "show_layers",
     "sigmoid",
     "sizes_of",
     "softmax",
@@ -103,4 +89,4 @@ __all__ = [
     "topics",
     "typeset",
     "verbatim",
-]  # fmt: skip
+]

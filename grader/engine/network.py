@@ -49,6 +49,11 @@ def sizes_of(layers: Sequence[Layer]) -> list[int]:
     return [layers[0]["W"].shape[1], *(len(layer["b"]) for layer in layers)]
 
 
+def activations_of(layers: Sequence[Layer]) -> list[str]:
+    """Each one once, in order."""
+    return list(dict.fromkeys(layer["activation"] for layer in layers))
+
+
 @dataclass(frozen=True)
 class Layers(Field):
     """A list of `{W, b, activation}` whose shapes fit each other."""
@@ -91,6 +96,14 @@ NETWORK_SETTINGS: dict[str, Field] = {
     "hidden": OneOf(("relu", "sigmoid", "tanh", "identity"), help="Activation of the hidden layers"),
     "output": OneOf(list(ACTIVATIONS), help="Activation of the output layer"),
 }
+LAYOUT_SETTING = OneOf(LAYOUTS, help="Examples as columns, as in the chapter, or as rows, as in PyTorch")
+
+
+def draw_widths(draw: Draw, ranges: Sequence[tuple[int, int]], output: str | None) -> list[int]:
+    """`ranges` holds the fewest and the most neurons in each layer."""
+    sizes = [draw.integer(*widths) for widths in ranges]
+    sizes[-1] = max(sizes[-1], 2 if output in ("softmax", "relu") else 1)
+    return sizes
 
 
 def draw_layers(draw: Draw, sizes: Sequence[int], hidden: str | None, output: str | None) -> list[Layer]:

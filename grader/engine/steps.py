@@ -34,23 +34,39 @@ def _unknown_input(function: Callable[..., Any], name: str, known: Iterable[str]
     return TemplateError(f"{function.__name__} takes {name!r}, which is none of {', '.join(known)}.")
 
 
-@dataclass(frozen=True, eq=False)
+def _not_worked_out() -> None:
+    raise TemplateError("A mistake needs a function that gives its wrong value.")
+
+
 class Mistake:
     """A known error. `compute` takes the step's inputs by name, and gives None where it cannot be made.
 
+    One that is made in several places is declared once, and fitted to each by `saying` and `giving`.
     `undo` is for a mistake of layout, such as a transposed result: it turns an answer back, so that
     later parts laid out the same way are not penalised again.
     """
 
-    id: str
-    title: Text
-    message: Text
-    compute: Callable[..., Any]
-    undo: Callable[[Any], Any] | None = None
+    __slots__ = ("compute", "id", "message", "title", "undo")
 
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "title", worded(self.title))
-        object.__setattr__(self, "message", worded(self.message))
+    def __init__(
+        self,
+        id: str,
+        title: Text,
+        message: Text | None = None,
+        compute: Callable[..., Any] = _not_worked_out,
+        undo: Callable[[Any], Any] | None = None,
+    ) -> None:
+        self.id = id
+        self.title = worded(title)
+        self.message = worded(message or title)
+        self.compute = compute
+        self.undo = undo
+
+    def saying(self, message: Text) -> Mistake:
+        return Mistake(self.id, self.title, message, self.compute, self.undo)
+
+    def giving(self, compute: Callable[..., Any], undo: Callable[[Any], Any] | None = None) -> Mistake:
+        return Mistake(self.id, self.title, self.message, compute, undo)
 
 
 @dataclass(eq=False, slots=True)

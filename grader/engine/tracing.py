@@ -1,4 +1,4 @@
-"""The steps of a forward pass with their known mistakes, for every template that traces a network."""
+"""The steps of a forward pass, and how it is shown, for every template that traces a network."""
 
 from __future__ import annotations
 
@@ -6,100 +6,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
-import numpy as np
-
-from grader.engine.activations import ACTIVATIONS, activate, sigmoid, softmax
+from grader.engine import forward_mistakes as known
+from grader.engine.activations import ACTIVATIONS, activate
 from grader.engine.content import Block, Formulas, Network, Values
-from grader.engine.network import Layer, neuron_axis, sizes_of, weighted_sum
-from grader.engine.steps import Mistake, Step
+from grader.engine.network import Layer, activations_of, neuron_axis, sizes_of, weighted_sum
+from grader.engine.steps import Step
 from grader.errors import Refusal
 from grader.language import Text, _
-
-MIXED_UP = {"sigmoid": "tanh", "tanh": "sigmoid", "relu": "sigmoid"}
-
-SUM_MISTAKES = (
-    Mistake(
-        "bias_omitted",
-        _("Bias left out"),
-        _("The bias seems to be missing. Add each neuron's bias after multiplying by the weights."),
-        lambda W, a, layout: a @ W.T if layout == "rows" else W @ a,
-    ),
-    Mistake(
-        "bias_subtracted",
-        _("Bias subtracted"),
-        _("The bias seems to have been subtracted. It is added, with its own sign."),
-        lambda W, a, b, layout: weighted_sum(W, a, -b, layout),
-    ),
-)
-WEIGHTS_TRANSPOSED = Mistake(
-    "weights_transposed",
-    _("Weights transposed"),
-    _("The weight matrix seems to have been read the wrong way round. Each row holds one neuron's weights."),
-    lambda W, a, b, layout: weighted_sum(W.T, a, b, layout),
-)
-USED_PRE_ACTIVATION = Mistake(
-    "used_pre_activation",
-    _("z passed on in place of a"),
-    _("This seems to use the previous layer's z. A layer takes the previous layer's activation, a."),
-    lambda W, z, b, layout: weighted_sum(W, z, b, layout),
-)
-BIAS_WRONG_AXIS = Mistake(
-    "bias_wrong_axis",
-    _("Bias added along the wrong axis"),
-    _("The biases seem to run across the examples. Each neuron has one bias, the same for every example."),
-    lambda W, a, b, layout: a @ W.T + b[:, None] if layout == "rows" else W @ a + b,
-)
-BATCH_WRONG_AXIS = Mistake(
-    "batch_wrong_axis",
-    _("Batch on the wrong axis"),
-    _("The result is transposed. Keep the examples on the same axis as they are in the input."),
-    lambda W, a, b, layout: weighted_sum(W, a, b, layout).T,
-    undo=np.transpose,
-)
-ACTIVATION_SKIPPED = Mistake(
-    "activation_skipped",
-    _("Activation skipped"),
-    _("This is z itself. The layer's activation still has to be applied to it."),
-    lambda z: z,
-)
-WRONG_ACTIVATION = Mistake(
-    "wrong_activation",
-    _("Wrong activation"),
-    _("This seems to come from another activation function. Check which one this layer uses."),
-    lambda z, name: activate(MIXED_UP[name], z),
-)
-SIGMOID_SIGN = Mistake(
-    "sigmoid_sign",
-    _("Sign in the sigmoid"),
-    _("The minus sign in the sigmoid's exponent seems to be lost. A positive z gives more than 0.5."),
-    lambda z: sigmoid(-z),
-)
-SOFTMAX_UNNORMALISED = Mistake(
-    "softmax_unnormalised",
-    _("Softmax not normalised"),
-    _("These are the exponentials alone. Divide each by their sum, so that the outputs add up to 1."),
-    lambda z: np.exp(z),
-)
-SOFTMAX_WRONG_AXIS = Mistake(
-    "softmax_wrong_axis",
-    _("Softmax along the wrong axis"),
-    _("The softmax seems to run across the examples. Each example's own outputs must add up to 1."),
-    lambda z, axis: softmax(z, 1 - axis),
-)
-RESULT_TRANSPOSED = Mistake(
-    BATCH_WRONG_AXIS.id,
-    BATCH_WRONG_AXIS.title,
-    BATCH_WRONG_AXIS.message,
-    lambda name, z, axis: activate(name, z, axis).T,
-    undo=np.transpose,
-)
-ACTIVATION_MISTAKES: dict[str, tuple[Mistake, ...]] = {
-    "identity": (),
-    "relu": (ACTIVATION_SKIPPED, WRONG_ACTIVATION),
-    "sigmoid": (ACTIVATION_SKIPPED, WRONG_ACTIVATION, SIGMOID_SIGN),
-    "tanh": (ACTIVATION_SKIPPED, WRONG_ACTIVATION),
-    "softmax": (ACTIVATION_SKIPPED, SOFTMAX_UNNORMALISED),
-}
 
 # A layer that is dead or saturated passes nothing of its input on.
 LIVELY = {
@@ -108,6 +21,14 @@ LIVELY = {
     "tanh": lambda a: all(-0.99 < entry < 0.99 for entry in a.ravel().tolist()),
     "softmax": lambda a: a.min() > 0.005,
 }
+
+FORWARD_FORMULAS = Formulas(
+    [
+        r"z^{[\ell]} = W^{[\ell]} a^{[\ell-1]} + b^{[\ell]}",
+        r"a^{[\ell]} = \phi^{[\ell]}(z^{[\ell]})",
+        "a^{[0]} = x",
+    ]
+)
 
 SUM_HINT = _(
     "For each neuron, multiply its row of weights by the inputs, add the products, then add its bias."
@@ -128,16 +49,19 @@ def forward_steps(x: Any, layers: Sequence[Layer], layout: str | None = None) ->
         z_name, z_symbol, z_formula, a_name, a_symbol, a_formula = _notation(
             number, len(layers), name, layout
         )
-        mistakes, activation_mistakes = [*SUM_MISTAKES], ACTIVATION_MISTAKES[name]
+        mistakes = [known.BIAS_OMITTED, known.BIAS_SUBTRACTED]
+        activation_mistakes = known.ACTIVATION_MISTAKES[name]
         if W.shape[0] == W.shape[1] > 1:
-            mistakes.append(WEIGHTS_TRANSPOSED)
+            mistakes.append(known.WEIGHTS_TRANSPOSED)
         if before != "identity":
-            mistakes.append(USED_PRE_ACTIVATION)
+            mistakes.append(known.USED_PRE_ACTIVATION)
         if batch > 1 and len(W) > 1:
-            mistakes += [BATCH_WRONG_AXIS, BIAS_WRONG_AXIS] if batch == len(W) else [BATCH_WRONG_AXIS]
-            activation_mistakes += (RESULT_TRANSPOSED,)
+            mistakes.append(known.BATCH_WRONG_AXIS)
+            if batch == len(W):
+                mistakes.append(known.BIAS_WRONG_AXIS)
+            activation_mistakes += (known.RESULT_TRANSPOSED,)
         if batch > 1 and name == "softmax":
-            activation_mistakes += (SOFTMAX_WRONG_AXIS,)
+            activation_mistakes += (known.SOFTMAX_WRONG_AXIS,)
         inputs = {"W": W, "a": a, "b": layer["b"], "z": z, "layout": layout}
         z = Step(z_name, z_symbol, _sum, inputs, formula=z_formula, mistakes=mistakes, hint=SUM_HINT)
         a = Step(
@@ -155,6 +79,7 @@ def forward_steps(x: Any, layers: Sequence[Layer], layout: str | None = None) ->
         yield a
 
 
+# A step is handed only the parameters that have no default, so these two declare none.
 def _sum(W: Any, a: Any, b: Any, layout: str | None) -> Any:
     return weighted_sum(W, a, b, layout)
 
@@ -201,19 +126,15 @@ def show_layers(layers: Sequence[Layer]) -> Iterator[Block]:
             number=number,
             activation=ACTIVATIONS[layer["activation"]].title,
         )
-        yield Values(
-            {f"W^{{[{number}]}}": layer["W"].tolist(), f"b^{{[{number}]}}": layer["b"].tolist()}, caption
-        )
-    yield Formulas(
-        [ACTIVATIONS[name].formula for name in dict.fromkeys(layer["activation"] for layer in layers)]
-    )
+        yield Values({f"W^{{[{number}]}}": layer["W"], f"b^{{[{number}]}}": layer["b"]}, caption)
+    yield Formulas([ACTIVATIONS[name].formula for name in activations_of(layers)])
 
 
 def forward_code(x: Any, layers: Sequence[Layer], layout: str | None = None) -> str:
     """A NumPy program for the same pass, with variables named after the steps."""
     source = "X" if layout else "x"
     lines = ["import numpy as np", ""]
-    for name in dict.fromkeys(layer["activation"] for layer in layers):
+    for name in activations_of(layers):
         if name != "identity":
             body = ACTIVATIONS[name].code.replace("AXIS", str(neuron_axis(layout)))
             lines += [f"def {name}(z):", f"    return {body}", ""]
