@@ -2,6 +2,7 @@
 
 from grader.engine import topics
 from grader.engine.activations import ACTIVATIONS, activate, relu, sigmoid, softmax, tanh
+from grader.engine.configured import Configured
 from grader.engine.content import (
     Block,
     Boundary,
@@ -22,7 +23,7 @@ from grader.engine.marks import Mark, Preview, Result
 from grader.engine.network import LAYOUTS, NETWORK_SETTINGS, Layer, Layers, draw_layers, forward, sizes_of
 from grader.engine.numerals import fixed, plain, typeset
 from grader.engine.steps import Mistake, Step
-from grader.engine.template import DIFFICULTIES, Configured, Template
+from grader.engine.template import DIFFICULTIES, Template
 from grader.engine.variant import Part, Variant
 from grader.errors import Refusal
 from grader.language import Text, _, tex, verbatim

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grader.engine.configured import Configured
 from grader.engine.kinds import Choice, Count
 from grader.engine.simulation import HABITS, possible_slips, work_through
-from grader.engine.template import Configured, Template
+from grader.engine.template import Template
 from grader.engine.variant import Variant
 from grader.errors import Refusal, TemplateError
 

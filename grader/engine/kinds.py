@@ -5,40 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 
 from grader.engine.content import worded
+from grader.engine.reading import Entries as Entries
 from grader.engine.reading import read_count, read_numbers, read_shape
 from grader.errors import Unreadable
 from grader.language import Text, _
-
-
-class Entries(NamedTuple):
-    """A value laid flat, row by row. A count, a shape or a choice is one entry."""
-
-    values: list[Any]
-    shape: tuple[int, ...] = ()
-    # For an answer, the decimal places typed in each entry.
-    places: Sequence[int | None] = ()
-
-    def is_near(self, other: Entries, gaps: list[float] | None) -> bool:
-        """Whether each entry is within its gap of the other's. With no gaps, they must be equal."""
-        if gaps is None or self.shape != other.shape:
-            return self == other
-        for a, b, gap in zip(self.values, other.values, gaps, strict=False):  # noqa: SIM110 (twice as fast)
-            if abs(a - b) > gap:
-                return False
-        return True
-
-    def to_json(self) -> Any:
-        if len(self.shape) == 2:
-            width = self.shape[1]
-            return [self.values[start : start + width] for start in range(0, len(self.values), width)]
-        if self.shape:
-            return self.values
-        return list(self.values[0]) if isinstance(self.values[0], tuple) else self.values[0]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +35,7 @@ class Kind:
         return answer
 
     def read(self, answer: object, shape: tuple[int, ...]) -> Entries:
-        return Entries(*read_numbers(answer, shape))
+        return read_numbers(answer, shape)
 
     def entries(self, value: Any) -> Entries:
         array = np.asarray(value)

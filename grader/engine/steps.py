@@ -9,7 +9,8 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from grader.engine.content import Block, worded
-from grader.engine.kinds import Entries, Kind, Numbers
+from grader.engine.kinds import Kind, Numbers
+from grader.engine.reading import Entries
 from grader.engine.rounding import Rounded, gathered
 from grader.errors import TemplateError
 from grader.language import Text, tex
@@ -184,6 +185,5 @@ class Expected:
         """How far off a matching answer is, to choose between two matches."""
         if self.tolerance is None:
             return 0.0
-        return round(
-            float(max(abs(a - b) for a, b in zip(answer.values, self.entries.values, strict=True))), 11
-        )
+        gaps = (abs(a - b) for a, b in zip(answer.values, self.entries.values, strict=True))
+        return round(float(max(gaps)), 11)

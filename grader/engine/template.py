@@ -1,4 +1,4 @@
-"""A kind of question, as its author declares it, and the drawing of fair variants from it."""
+"""A kind of question, as its author declares it."""
 
 from __future__ import annotations
 
@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from grader.engine.configured import Configured
 from grader.engine.content import Block, Values, worded
 from grader.engine.draw import Draw, Redraw
 from grader.engine.fields import Field, Integer, Names, OneOf, field_like, read_fields
-from grader.engine.screening import Flaw, Harm, flaws
 from grader.engine.steps import Mistake, Step, bare, call
 from grader.engine.variant import Variant
 from grader.errors import Refusal, TemplateError
@@ -26,12 +26,8 @@ DIFFICULTIES = ("easy", "medium", "hard")
 DECIMALS = Integer(2, 8, default=4, help="Decimal places that students keep")
 ASK = Names(optional=True, help="The parts to ask for, with commas between them; all, if left empty")
 
-# Draws to look at when judging settings, and how many of them must be fit to ask.
-SAMPLE = 200
-ENOUGH = 3
-# Draws to try for one variant, and how many more to compare it with when it cannot be flawless.
-MOST_TRIES = 5000
-RIVALS = 12
+# Draws to try for one variant.
+MAX_DRAWS = 5000
 # Over all the steps of a pinned variant. A small given can multiply out to millions.
 MOST_VALUES = 50_000
 
@@ -141,9 +137,8 @@ class Template:
                 worked_out += len(expected.entries.values)
                 if worked_out > MOST_VALUES:
                     raise Refusal(f"This given leads to more than {MOST_VALUES:,} values to work out.")
-                if expected.tolerance and not math.isfinite(
-                    sum(expected.entries.values, sum(expected.tolerance))
-                ):
+                entries, tolerance = expected.entries.values, expected.tolerance
+                if tolerance and not math.isfinite(sum(entries) + sum(tolerance)):
                     raise Refusal(f"With this given, {step.name} is not a finite number.")
         return variant
 
@@ -162,13 +157,13 @@ class Template:
             "params": {name: field.describe() for name, field in self.settings.items()},
         }
 
-    def candidates(self, settings: dict[str, Any], seed: int, tries: int) -> Iterator[Variant]:
+    def candidates(self, settings: dict[str, Any], seed: int) -> Iterator[Variant]:
         """Variants as they are drawn, fair or not."""
         if self._givens is None:
             raise Refusal(f"{self.id} cannot be drawn; it needs a given.")
         arguments = settings | {"draw": Draw(seed)}
         misasked, drawn = None, False
-        for _try in range(tries):
+        for _try in range(MAX_DRAWS):
             try:
                 values = dict.fromkeys(self._declared or ()) | call(self._givens, arguments)
             except Redraw:
@@ -190,11 +185,9 @@ class Template:
     @cached_property
     def _samples(self) -> list[Variant]:
         samples: list[Variant] = []
+        defaults = {name: field.default for name, field in self.settings.items()}
         for difficulty in DIFFICULTIES if self._givens else ():
-            settings = {name: field.default for name, field in self.settings.items()} | {
-                "difficulty": difficulty
-            }
-            samples += itertools.islice(self.candidates(settings, 0, MOST_TRIES), 60)
+            samples += itertools.islice(self.candidates(defaults | {"difficulty": difficulty}, 0), 60)
         return samples
 
     @cached_property
@@ -207,65 +200,6 @@ class Template:
         return {name: field_like(bare(value)) for name, value in examples.items()} | {"ask": ASK}
 
 
-class Configured:
-    """A template with its settings read and known to allow a good draw."""
-
-    def __init__(self, template: Template, settings: dict[str, Any]) -> None:
-        self.template = template
-        self.settings = settings
-        # The flaws of every usable draw, such as a mistake that fixed sizes hide, and the worst of
-        # the others that a draw may have.
-        self.unavoidable, self.tolerated = self._judge_settings()
-
-    def draw(self, seed: int) -> Variant:
-        candidates = self.template.candidates(self.settings, seed, MOST_TRIES)
-        with np.errstate(all="ignore"):
-            first = next(filter(self._is_fit, candidates), None)
-            if first is None:
-                raise self._no_good_draw(set())
-            if self.tolerated == Harm.NONE:
-                return first
-            rivals = itertools.islice(candidates, RIVALS)
-            return min([first, *rivals], key=lambda v: sorted((f.harm for f in flaws(v)), reverse=True))
-
-    def _is_fit(self, variant: Variant) -> bool:
-        return all(flaw.harm <= self.tolerated or flaw in self.unavoidable for flaw in flaws(variant))
-
-    def _judge_settings(self) -> tuple[frozenset[Flaw], Harm]:
-        sample: list[frozenset[Flaw]] = []
-        with np.errstate(all="ignore"):
-            for variant in itertools.islice(self.template.candidates(self.settings, 0, MOST_TRIES), SAMPLE):
-                sample.append(frozenset(flaws(variant)))
-                if sample.count(frozenset()) == ENOUGH:
-                    break
-        usable = [found for found in sample if _worst(found) < Harm.FATAL]
-        if len(usable) < ENOUGH:
-            raise self._no_good_draw({f for found in sample for f in found if f.harm == Harm.FATAL})
-        unavoidable = frozenset.intersection(*usable)
-        typical = sorted((found - unavoidable for found in usable), key=_worst)[ENOUGH - 1]
-        if _worst(typical) == Harm.UNSEEN:
-            raise self._no_good_draw({flaw for flaw in typical if flaw.harm == Harm.UNSEEN})
-        return unavoidable, _worst(typical)
-
-    def _no_good_draw(self, found: set[Flaw]) -> Refusal:
-        causes = {flaw.what: flaw.part for flaw in sorted(found, reverse=True)}
-        if "useless" in causes:
-            cause = (
-                f"rounding can move {causes['useless']} too far; ask for more decimals or a smaller network"
-            )
-        elif "unusable" in causes:
-            cause = f"{causes['unusable']} is nearly always dead or saturated; try other sizes or activations"
-        elif found:
-            flaw = min(found)
-            cause = (
-                f"mistakes such as {flaw.what} would pass as right in {flaw.part}; "
-                "ask for more decimals or a smaller network"
-            )
-        else:
-            cause = "no numbers meet them all; leave more of them to be drawn"
-        return Refusal(f"These settings of {self.template.id} allow no good draw: {cause}.")
-
-
 def _as_array(value: Any) -> Any:
     """Rounding is followed only through arrays, so a plain list of decimals becomes one."""
     if not isinstance(value, list):
@@ -273,10 +207,6 @@ def _as_array(value: Any) -> Any:
     entries = np.array(value, object).ravel().tolist()
     numeric = all(isinstance(entry, int | float) for entry in entries)
     return np.array(value) if numeric and any(isinstance(entry, float) for entry in entries) else value
-
-
-def _worst(found: Iterable[Flaw]) -> Harm:
-    return max((flaw.harm for flaw in found), default=Harm.NONE)
 
 
 @lru_cache(maxsize=512)

@@ -9,24 +9,11 @@ from grader import bank
 from grader.engine import Draw, forward, seeds
 from grader.errors import Refusal
 from tests.engine.chapter import GIVEN
+from tests.questions.drawn import output
 
 
 def drawn(template, count=40, **params):
     return [bank.template(template).configure(params).draw(seed) for seed in range(count)]
-
-
-def plain_forward(given):
-    a = given["x"]
-    for layer in given["layers"]:
-        z = [sum(map(float.__mul__, row, a)) + b for row, b in zip(layer["W"], layer["b"], strict=True)]
-        a = {
-            "identity": z,
-            "relu": [max(v, 0.0) for v in z],
-            "sigmoid": [1 / (1 + math.exp(-v)) for v in z],
-            "tanh": [math.tanh(v) for v in z],
-            "softmax": [math.exp(v) / sum(map(math.exp, z)) for v in z],
-        }[layer["activation"]]
-    return a
 
 
 def test_a_seed_gives_the_same_numbers_everywhere():
@@ -47,7 +34,7 @@ def test_the_key_comes_from_the_numbers_as_shown(difficulty):
         numbers = shown["x"] + [w for layer in shown["layers"] for row in layer["W"] for w in row]
 
         assert all(round(number, 1) == number for number in numbers)
-        assert variant.key["y_hat"] == pytest.approx(plain_forward(shown), abs=1e-12)
+        assert variant.key["y_hat"] == pytest.approx(output(shown["x"], shown["layers"]), abs=1e-12)
 
 
 def test_shapes_and_activations_are_drawn():
@@ -85,7 +72,7 @@ def test_two_mistakes_never_look_alike():
 def test_mistakes_in_unasked_steps_are_told_apart():
     for variant in drawn("forward-pass", 10, sizes="2-2-1", hidden="sigmoid", output="sigmoid", ask="y_hat"):
         first, second = variant.given["layers"]
-        without_bias = plain_forward(variant.given | {"layers": [first | {"b": [0.0, 0.0]}, second]})
+        without_bias = output(variant.given["x"], [first | {"b": [0.0, 0.0]}, second])
 
         assert variant.grade({"y_hat": without_bias}).parts["y_hat"].mistake == "bias_omitted"
 
@@ -172,7 +159,7 @@ def test_a_batch_gives_what_its_examples_give_one_by_one(layout):
     for variant in drawn("batch-forward", 10, layout=layout, difficulty="hard"):
         turn = np.array if layout == "rows" else np.transpose
         layers = variant.given["layers"]
-        singly = [plain_forward({"x": x, "layers": layers}) for x in turn(variant.given["X"]).tolist()]
+        singly = [output(x, layers) for x in turn(variant.given["X"]).tolist()]
 
         assert np.allclose(turn(variant.key["Y_hat"]), singly)
         assert np.allclose(

@@ -4,6 +4,6 @@ An answer is text, a JSON number, or a nested list of numbers or of texts (the b
 """
 
 from grader.engine.reading.answers import is_blank, read_count, read_numbers, read_shape
-from grader.engine.reading.entries import MAX_ANSWER_LENGTH, Reading
+from grader.engine.reading.entries import MAX_ANSWER_LENGTH, Entries
 
-__all__ = ["MAX_ANSWER_LENGTH", "Reading", "is_blank", "read_count", "read_numbers", "read_shape"]
+__all__ = ["MAX_ANSWER_LENGTH", "Entries", "is_blank", "read_count", "read_numbers", "read_shape"]

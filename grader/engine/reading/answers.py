@@ -6,19 +6,20 @@ need, since compiling their patterns takes longer than marking hundreds of plain
 
 from __future__ import annotations
 
+import math
 import re
 import unicodedata
 
 from grader.engine.reading.entries import (
     MAX_ANSWER_LENGTH,
     MAX_MAGNITUDE,
+    Entries,
     Entry,
-    Reading,
     Shape,
     arranged,
     entry,
     fitted,
-    size,
+    not_rows,
     too_large,
     too_long,
 )
@@ -39,7 +40,7 @@ def is_blank(answer: object) -> bool:
     return _is_empty(answer)
 
 
-def read_numbers(answer: object, shape: Shape) -> Reading:
+def read_numbers(answer: object, shape: Shape) -> Entries:
     """The numbers in `shape`, except that a matrix typed with its sides swapped keeps them so."""
     if isinstance(answer, str):
         return _read_text(answer, shape)
@@ -97,7 +98,7 @@ def _as_text(box: object) -> str:
     return str(box)
 
 
-def _read_text(text: str, shape: Shape) -> Reading:
+def _read_text(text: str, shape: Shape) -> Entries:
     if len(text) > MAX_ANSWER_LENGTH:
         raise too_long()
     if _plain_list(text):
@@ -105,7 +106,7 @@ def _read_text(text: str, shape: Shape) -> Reading:
         if shape != (len(pieces),):
             shape = fitted([len(pieces)], shape)
         values = [float(piece) + 0.0 for piece in pieces]
-        return Reading(values, shape, [len(piece.partition(".")[2]) for piece in pieces])
+        return Entries(values, shape, [len(piece.partition(".")[2]) for piece in pieces])
     from grader.engine.reading import layout
 
     return layout.read(text, shape)
@@ -123,11 +124,11 @@ def _read_box(box: object) -> Entry:
 def _rows(answer: list[object] | tuple[object, ...]) -> list[list[object]]:
     rows = [list(row) for row in answer if isinstance(row, list | tuple)]
     if rows and len(rows) < len(answer):
-        raise Unreadable(_("The brackets do not form rows. Put each row in one pair of brackets."))
+        raise not_rows()
     return rows or [list(answer)]
 
 
-def _read_boxes(rows: list[list[object]], shape: Shape) -> Reading:
+def _read_boxes(rows: list[list[object]], shape: Shape) -> Entries:
     filled = [box for row in rows for box in row if not _is_empty(box)]
     boxes = sum(map(len, rows))
     if len(filled) == 1 and isinstance(filled[0], str) and (boxes == 1 or _is_pasted(filled[0], shape)):
@@ -147,12 +148,12 @@ def _read_boxes(rows: list[list[object]], shape: Shape) -> Reading:
             raise _in_box(refusal, rows, index) from None
         values.append(value)
         places.append(typed_places)
-    return Reading(values, shape, places)
+    return Entries(values, shape, places)
 
 
 def _is_pasted(text: str, shape: Shape) -> bool:
     """Whether one box holds more than one number. Beside an empty box, "0,5" is a half, not a pair."""
-    if size(shape) == 1 or re.fullmatch(r"\s*+[^\s\w,]?\d++,\d++\s*+", text):
+    if math.prod(shape) == 1 or re.fullmatch(r"\s*+[^\s\w,]?\d++,\d++\s*+", text):
         return False
     try:
         _read_text(text, ())

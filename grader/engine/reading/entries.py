@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from grader.errors import Unreadable
 from grader.language import _
@@ -19,12 +21,30 @@ Shape = tuple[int, ...]
 Entry = tuple[float, int | None]
 
 
-class Reading(NamedTuple):
-    """`values` and `places` run row by row."""
+class Entries(NamedTuple):
+    """A value laid flat, row by row. A count, a shape or a choice is one entry."""
 
-    values: list[float]
-    shape: Shape
-    places: list[int | None]
+    values: list[Any]
+    shape: Shape = ()
+    # For an answer, the decimal places typed in each entry.
+    places: Sequence[int | None] = ()
+
+    def is_near(self, other: Entries, gaps: list[float] | None) -> bool:
+        """Whether each entry is within its gap of the other's. With no gaps, they must be equal."""
+        if gaps is None or self.shape != other.shape:
+            return self == other
+        for a, b, gap in zip(self.values, other.values, gaps, strict=False):  # noqa: SIM110 (twice as fast)
+            if abs(a - b) > gap:
+                return False
+        return True
+
+    def to_json(self) -> Any:
+        if len(self.shape) == 2:
+            width = self.shape[1]
+            return [self.values[start : start + width] for start in range(0, len(self.values), width)]
+        if self.shape:
+            return self.values
+        return list(self.values[0]) if isinstance(self.values[0], tuple) else self.values[0]
 
 
 def quoted(text: str) -> str:
@@ -39,6 +59,10 @@ def too_large() -> Unreadable:
 
 def too_long() -> Unreadable:
     return Unreadable(_("This answer is too long to be read. Type only the result."))
+
+
+def not_rows() -> Unreadable:
+    return Unreadable(_("The brackets do not form rows. Put each row in one pair of brackets."))
 
 
 def entry(digits: str) -> Entry:
@@ -62,10 +86,6 @@ def entry(digits: str) -> Entry:
 def is_grid(shape: Shape) -> bool:
     """Whether rows and columns matter. A single row or column may be typed either way."""
     return len(shape) == 2 and min(shape) > 1
-
-
-def size(shape: Shape) -> int:
-    return shape[0] * shape[-1] if len(shape) == 2 else shape[0] if shape else 1
 
 
 def fitted(widths: list[int], shape: Shape) -> Shape:
@@ -92,7 +112,7 @@ def fitted(widths: list[int], shape: Shape) -> Shape:
                 columns=shape[1],
             )
         )
-    wanted = size(shape)
+    wanted = math.prod(shape)
     if count == wanted and 1 in found:
         return shape
     if wanted == 1:
@@ -108,8 +128,8 @@ def fitted(widths: list[int], shape: Shape) -> Shape:
     )
 
 
-def arranged(rows: list[list[Entry]], shape: Shape) -> Reading:
-    return Reading(
+def arranged(rows: list[list[Entry]], shape: Shape) -> Entries:
+    return Entries(
         [value for row in rows for value, _places in row],
         fitted([len(row) for row in rows], shape),
         [places for row in rows for _value, places in row],

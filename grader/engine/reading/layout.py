@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import math
 import re
 from itertools import pairwise
 
 from grader.engine.reading import printouts, spelling
 from grader.engine.reading.entries import (
     MAX_NESTING,
-    Reading,
+    Entries,
     Shape,
     arranged,
     entry,
     is_grid,
+    not_rows,
     quoted,
-    size,
 )
 from grader.errors import Unreadable
 from grader.language import _
@@ -50,13 +51,11 @@ _WITH_COMMA = re.compile(r"(?<!\d)\d++,\d++")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 # Commas that can only be separators: before a sign or a bracket, twice in a run of digits, or in "[1,2]".
 _SEPARATING_COMMA = re.compile(r",[^\s\d]|,\d++,\d|[\[({] ?[-+]?\d++,\d++ ?[\])}]")
-
-
 # Signs of decimal commas, whatever count they give: other separators in the row, or a number like 0,5728.
 _DECIMAL_COMMA = re.compile(r"\d[ \t]++[-+]?\d|,\d++, [-+]?\d++,\d|(?<!\d)0,\d{3}")
 
 
-def read(text: str, shape: Shape) -> Reading:
+def read(text: str, shape: Shape) -> Entries:
     text = spelling.unlabelled(printouts.without_entry_names(spelling.bare(text)))
     scale, text = printouts.scale_and_rest(text)
     text = _CUT_OFF.sub(r"\1", printouts.without_headings(text))
@@ -67,7 +66,7 @@ def read(text: str, shape: Shape) -> Reading:
             _("These dashes could be bullets or minus signs. Put a minus sign right against its number.")
         )
 
-    def reading(spelt: str) -> Reading:
+    def reading(spelt: str) -> Entries:
         rows = _rows(_items(spelt, scale), wraps=not is_grid(shape))
         if transposed and len(set(map(len, rows))) == 1:
             rows = [list(column) for column in zip(*rows, strict=True)]
@@ -75,9 +74,9 @@ def read(text: str, shape: Shape) -> Reading:
 
     if not _TIGHT_COMMA.search(text):
         return reading(text)
-    if size(shape) == 1 and _GROUPED.fullmatch(text):
+    if math.prod(shape) == 1 and _GROUPED.fullmatch(text):
         return reading(text.replace(",", ""))
-    if size(shape) == 1 and _GROUPED_BY_POINTS.fullmatch(text):
+    if math.prod(shape) == 1 and _GROUPED_BY_POINTS.fullmatch(text):
         return reading(text.replace(".", "").replace(",", "."))
     # The two meanings give different counts of numbers, so at most one of them fits.
     may_be_decimal = "." not in text and not _SEPARATING_COMMA.search(text)
@@ -97,7 +96,7 @@ def read(text: str, shape: Shape) -> Reading:
     return _unless_thousands(text, with_decimals)
 
 
-def _unless_thousands(text: str, reading: Reading) -> Reading:
+def _unless_thousands(text: str, reading: Entries) -> Entries:
     """One number such as 0,5 shows what the comma means in all of them."""
     numbers = _WITH_COMMA.findall(text)
     if not all(map(_THOUSANDS.fullmatch, numbers)):
@@ -128,7 +127,7 @@ def _items(text: str, scale: int) -> list[Item]:
             levels[-1].append(sign.strip() + _digits(token, scale))
         elif mark in _CLOSING:
             if len(levels) > MAX_NESTING:
-                raise _not_rows()
+                raise not_rows()
             levels.append([])
             awaited.append(_CLOSING[mark])
         elif mark in _SEPARATORS:
@@ -157,11 +156,8 @@ def _digits(token: re.Match[str], scale: int) -> str:
 
 def _unwrapped(items: list[Item]) -> list[Item]:
     """Without brackets that enclose everything, or that a wrapper left round a number."""
-    while len(content := [item for item in items if item not in _SEPARATORS]) == 1 and isinstance(
-        content[0], list
-    ):
-        items = content[0]
-    return items
+    content = [item for item in items if item not in _SEPARATORS]
+    return _unwrapped(content[0]) if len(content) == 1 and isinstance(content[0], list) else items
 
 
 def _rows(items: list[Item], wraps: bool) -> list[list[str]]:
@@ -176,10 +172,10 @@ def _rows(items: list[Item], wraps: bool) -> list[list[str]]:
             return [_numbers(flat)]
         return _split(flat)
     if any(isinstance(item, str) and item not in _SEPARATORS for item in inner):
-        raise _not_rows()
+        raise not_rows()
     # MATLAB sets [[1; 2], [3; 4]] side by side as columns; elsewhere each pair of brackets is a row.
     if ";" not in inner and any(";" in group for group in groups):
-        raise _not_rows()
+        raise not_rows()
     return [_numbers(_flat(group)) for group in groups]
 
 
@@ -200,7 +196,7 @@ def _flat(items: list[Item]) -> list[str]:
         elif len(only := _unwrapped(item)) == 1 and isinstance(only[0], str) and only[0] not in _SEPARATORS:
             flat.append(only[0])
         else:
-            raise _not_rows()
+            raise not_rows()
         touching = isinstance(item, list)
     return flat
 
@@ -252,7 +248,3 @@ def _arithmetic() -> Unreadable:
 
 def _unmatched() -> Unreadable:
     return Unreadable(_("The brackets do not match. Close each one that you open, or leave them all out."))
-
-
-def _not_rows() -> Unreadable:
-    return Unreadable(_("The brackets do not form rows. Put each row in one pair of brackets."))

@@ -1,0 +1,85 @@
+"""Draws variants that are fair to ask, and refuses settings that allow none."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from grader.engine.screening import Flaw, Harm, flaws
+from grader.engine.variant import Variant
+from grader.errors import Refusal
+
+if TYPE_CHECKING:
+    from grader.engine.template import Template
+
+# Draws to look at when judging settings, and how many of them must be fit to ask.
+SAMPLE = 200
+ENOUGH = 3
+# How many more draws to compare a variant with when it cannot be flawless.
+RIVALS = 12
+
+
+class Configured:
+    """A template with its settings read and known to allow a good draw."""
+
+    def __init__(self, template: Template, settings: dict[str, Any]) -> None:
+        self.template = template
+        self.settings = settings
+        # The flaws of every usable draw, such as a mistake that fixed sizes hide, and the worst of
+        # the others that a draw may have.
+        self.unavoidable, self.tolerated = self._judge_settings()
+
+    def draw(self, seed: int) -> Variant:
+        candidates = self.template.candidates(self.settings, seed)
+        with np.errstate(all="ignore"):
+            first = next(filter(self._is_fit, candidates), None)
+            if first is None:
+                raise self._no_good_draw(set())
+            if self.tolerated == Harm.NONE:
+                return first
+            rivals = itertools.islice(candidates, RIVALS)
+            return min([first, *rivals], key=lambda v: sorted((f.harm for f in flaws(v)), reverse=True))
+
+    def _is_fit(self, variant: Variant) -> bool:
+        return all(flaw.harm <= self.tolerated or flaw in self.unavoidable for flaw in flaws(variant))
+
+    def _judge_settings(self) -> tuple[frozenset[Flaw], Harm]:
+        sample: list[frozenset[Flaw]] = []
+        with np.errstate(all="ignore"):
+            for variant in itertools.islice(self.template.candidates(self.settings, 0), SAMPLE):
+                sample.append(frozenset(flaws(variant)))
+                if sample.count(frozenset()) == ENOUGH:
+                    break
+        usable = [found for found in sample if _worst(found) < Harm.FATAL]
+        if len(usable) < ENOUGH:
+            raise self._no_good_draw({f for found in sample for f in found if f.harm == Harm.FATAL})
+        unavoidable = frozenset.intersection(*usable)
+        typical = sorted((found - unavoidable for found in usable), key=_worst)[ENOUGH - 1]
+        if _worst(typical) == Harm.UNSEEN:
+            raise self._no_good_draw({flaw for flaw in typical if flaw.harm == Harm.UNSEEN})
+        return unavoidable, _worst(typical)
+
+    def _no_good_draw(self, found: set[Flaw]) -> Refusal:
+        causes = {flaw.what: flaw.part for flaw in sorted(found, reverse=True)}
+        if "useless" in causes:
+            cause = (
+                f"rounding can move {causes['useless']} too far; ask for more decimals or a smaller network"
+            )
+        elif "unusable" in causes:
+            cause = f"{causes['unusable']} is nearly always dead or saturated; try other sizes or activations"
+        elif found:
+            flaw = min(found)
+            cause = (
+                f"mistakes such as {flaw.what} would pass as right in {flaw.part}; "
+                "ask for more decimals or a smaller network"
+            )
+        else:
+            cause = "no numbers meet them all; leave more of them to be drawn"
+        return Refusal(f"These settings of {self.template.id} allow no good draw: {cause}.")
+
+
+def _worst(found: Iterable[Flaw]) -> Harm:
+    return max((flaw.harm for flaw in found), default=Harm.NONE)
