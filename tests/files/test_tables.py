@@ -8,8 +8,8 @@ import pytest
 import xlsxwriter
 
 from grader.errors import Refusal
-from grader.files import tables
-from grader.files.tables import Row, csv_chunks, read_rows, write_xlsx
+from grader.files.tables import Row, csv_chunks, read_sheets, write_xlsx
+from grader.files.tables.reading import MAX_CELLS, MAX_ROWS, MAX_UNPACKED_BYTES
 
 AWKWARD = ["=1+1", "+880171", "-Ann", "@sum", "00042", "রহিম", 'a "b", c\nd', "http://example.edu"]
 
@@ -19,6 +19,11 @@ def workbook(fill):
     with xlsxwriter.Workbook(file) as book:
         fill(book, book.add_worksheet())
     return file.getvalue()
+
+
+def read_rows(data):
+    [rows] = read_sheets(data).values()
+    return rows
 
 
 def refusal(data):
@@ -80,8 +85,8 @@ def test_a_stray_cell_far_away_costs_no_memory():
         (b"PK\x03\x04 cut short", "damaged"),
         (b"<html><table>", "not a table"),
         (b'id,name\n1,"Ann\n2,Bob\n', "Row 2"),
-        (b"id\n" * (tables.MAX_ROWS + 1), "50,000 rows"),
-        (b"," * tables.MAX_CELLS, "2,000,000 cells"),
+        (b"id\n" * (MAX_ROWS + 1), "50,000 rows"),
+        (b"," * MAX_CELLS, "2,000,000 cells"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -91,7 +96,7 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(data, words):
 
 @pytest.mark.parametrize(
     ("piece", "count", "words"),
-    [(b" ", tables.MAX_UNPACKED_BYTES + 1, "50 MB"), (b"<c/>", 10**6, "400,000 cells")],
+    [(b" ", MAX_UNPACKED_BYTES + 1, "50 MB"), (b"<c/>", 10**6, "400,000 cells")],
 )
 def test_a_workbook_that_unpacks_past_a_limit_is_refused_unread(piece, count, words):
     file = io.BytesIO()

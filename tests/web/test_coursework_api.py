@@ -199,7 +199,7 @@ def test_the_gradebook_downloads_in_each_layout_with_expired_drafts_counted(room
     assert (last_row("")["student_id"], float(last_row("")["Quiz"])) == ("00042", 2)
     assert last_row("?layout=canvas")["Student"] == "রিনা"
     assert last_row("?layout=moodle")["Email address"] == "r@example.edu"
-    assert tables.read_rows(api.get(f"{path}.xlsx").data)[1].cells[:2] == ["00042", "রিনা"]
+    assert tables.read_sheets(api.get(f"{path}.xlsx").data)["Gradebook"][1].cells[:2] == ["00042", "রিনা"]
 
 
 def test_every_template_can_be_dealt_answered_stored_and_solved(room, api):

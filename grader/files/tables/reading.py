@@ -1,4 +1,4 @@
-"""Spreadsheets in and out: CSV, TSV and XLSX as rows of cells."""
+"""CSV, TSV and XLSX, as people save them, read into rows of cells."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ import json
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
-from typing import IO, Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from grader.engine.numerals import plain
 from grader.errors import Refusal
@@ -20,14 +20,7 @@ MAX_CELLS = 2_000_000
 MAX_WORKBOOK_CELLS = 400_000
 MAX_UNPACKED_BYTES = 50_000_000
 
-CSV_TYPE = "text/csv; charset=utf-8"
-XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-
-Cell = str | float | None
-
 _SAVE_AS = 'Save it as "CSV UTF-8" or as an Excel workbook (.xlsx) with no password.'
-# A spreadsheet runs a cell that starts with one of these, unless an apostrophe comes first.
-_FORMULA_START = re.compile(r"\s*[-=+@]|[\t\r]")
 # The two ways in which a CSV file tells a spreadsheet that a cell is text.
 _MARKED_AS_TEXT = re.compile(r"""'([-=+@].*)|="([^"]*)\"""", re.DOTALL)
 
@@ -42,63 +35,12 @@ class Row(NamedTuple):
         return self.cells[column] if column < len(self.cells) else ""
 
 
-def read_rows(data: bytes) -> list[Row]:
-    """The rows that are not blank; of a workbook, those of its first sheet."""
-    return next(iter(read_sheets(data).values()))
-
-
 def read_sheets(data: bytes) -> dict[str, list[Row]]:
     """Each visible sheet that has something in it, by name. The kind of file is told by its content."""
     sheets = _workbook(data) if data.startswith(b"PK\x03\x04") else {"": _kept(_records(data), _Budget())}
     if not any(sheets.values()):
         raise Refusal("The file is empty.")
     return {name: rows for name, rows in sheets.items() if rows}
-
-
-def csv_chunks(rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
-    # Without the byte-order mark, Excel takes UTF-8 for the system's code page.
-    yield "\ufeff".encode()
-    remaining = iter(rows)
-    while batch := list(islice(remaining, 500)):
-        chunk = io.StringIO()
-        csv.writer(chunk).writerows([_csv_cell(cell) for cell in row] for row in batch)
-        yield chunk.getvalue().encode(errors="replace")
-
-
-def write_xlsx(file: IO[bytes], rows: Iterable[Sequence[Cell]], title: str = "Sheet1") -> None:
-    """The first row is the header. Each row goes to disk as it comes."""
-    import xlsxwriter
-
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
-        sheet = workbook.add_worksheet(re.sub(r"[][:*?/\\'\x00-\x1f]", " ", title)[:31].strip() or None)
-        sheet.freeze_panes(1, 0)
-        heading = workbook.add_format({"bold": True, "bottom": 1, "num_format": "@"})
-        # As text, a cell is not turned into a number, a date or a formula when someone edits it.
-        text = workbook.add_format({"num_format": "@"})
-        widths: dict[int, int] = {}
-        for number, row in enumerate(rows):
-            for column, cell in enumerate(row):
-                if isinstance(cell, str):
-                    write_text(sheet, number, column, cell, text if number else heading)
-                    widths[column] = max(widths.get(column, 8), len(cell))
-                elif cell is not None:
-                    sheet.write_number(number, column, cell)
-        for column, width in widths.items():
-            sheet.set_column(column, column, min(width, 40) + 2)
-
-
-def write_text(sheet: Any, row: int, column: int, text: str, style: object) -> None:
-    if not text:
-        sheet.write_blank(row, column, None, style)
-    else:
-        # XlsxWriter takes text of the form <r>...</r> for its own markup, and writes it unescaped.
-        sheet.write_string(row, column, text + " " * text.endswith("</r>"), style)
-
-
-def _csv_cell(cell: Cell) -> str:
-    if isinstance(cell, str):
-        return "'" + cell if _FORMULA_START.match(cell) else cell
-    return "" if cell is None else plain(cell)
 
 
 class _Budget:
@@ -128,6 +70,7 @@ def _kept(records: Iterable[list[str]], budget: _Budget) -> list[Row]:
 def _records(data: bytes) -> Iterator[list[str]]:
     if len(data) > MAX_UNPACKED_BYTES:
         raise _too_large()
+    # Excel's "Unicode text" is UTF-16.
     encoding = json.detect_encoding(data)
     try:
         text = data.decode(encoding)
@@ -153,7 +96,7 @@ def _records(data: bytes) -> Iterator[list[str]]:
     except csv.Error:
         raise Refusal(
             f"Row {number} has a quotation mark that is not closed at the end of its cell, or a cell that "
-            f"is too long."
+            "is too long."
         ) from None
 
 
@@ -227,8 +170,8 @@ def _shown(cell: Any) -> str:
 
 def _too_large() -> Refusal:
     return Refusal(
-        f"The file holds more than {MAX_UNPACKED_BYTES // 10**6} MB. Copy the columns that matter to a new "
-        f"file."
+        f"The file holds more than {MAX_UNPACKED_BYTES // 10**6} MB. "
+        "Copy the columns that matter to a new file."
     )
 
 
