@@ -10,8 +10,8 @@ from grader.engine import Block, Boundary, Draw, Plot, Point, Refusal, Table, Te
 
 NAMES = ascii_uppercase
 GRID = np.array([(x1, x2) for x1 in range(-4, 5) for x2 in range(-4, 5)], float)
-MOST_POINTS = 12
-FARTHEST = 20
+MAX_POINTS = 12
+MAX_COORDINATE = 20
 
 RULE = _(
     "A neuron computes $z = w_1 x_1 + w_2 x_2 + b$. It gives class 1 if $z > 0$, and class 0 otherwise, so a "
@@ -58,8 +58,10 @@ def draw_classes(draw: Draw, z: Any, count: int, margin: float, reach: float) ->
 
 
 def check_points(name: str, points: Any, classes: Any = None) -> None:
-    if len(points) > MOST_POINTS or abs(points).max() > FARTHEST:
-        raise Refusal(f"{name} may hold up to {MOST_POINTS} points, with coordinates up to {FARTHEST}.", name)
+    if len(points) > MAX_POINTS or abs(points).max() > MAX_COORDINATE:
+        raise Refusal(
+            f"{name} may hold up to {MAX_POINTS} points, with coordinates up to {MAX_COORDINATE}.", name
+        )
     if classes is not None and set(classes.tolist()) != {0, 1}:
         raise Refusal("classes must hold both 0 and 1, and nothing else.", "classes")
 

@@ -25,16 +25,16 @@ REQUEST_SECONDS = 30
 GOODBYE_SECONDS = 2
 HURRY_SECONDS = 2
 
-_LONGEST_HEAD = 64 * 1024
+_MAX_HEAD_BYTES = 64 * 1024
 _LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*(\d{1,18})\s")
 _STALL = struct.pack("ll", REQUEST_SECONDS, 0)
 
 
 def is_ready(received: bytes | bytearray) -> bool:
     """Whether a thread can begin: the request is whole, or so large that the app must first allow it."""
-    end = received.find(b"\r\n\r\n", 0, _LONGEST_HEAD)
+    end = received.find(b"\r\n\r\n", 0, _MAX_HEAD_BYTES)
     if end < 0:
-        return len(received) >= _LONGEST_HEAD
+        return len(received) >= _MAX_HEAD_BYTES
     head, arrived = received[: end + 2].lower(), len(received) - end - 4
     if b"\r\ntransfer-encoding:" in head:
         return arrived > VISITOR_BYTES or received.endswith(b"0\r\n\r\n")
@@ -108,7 +108,7 @@ class Worker(ThreadWorker):  # type: ignore[misc]
     def _receive(self, conn: TConn) -> bytes | None:
         """What has arrived: None if nothing has yet, and no bytes if the client has gone."""
         try:
-            chunk: bytes = conn.sock.recv(_LONGEST_HEAD, socket.MSG_DONTWAIT)
+            chunk: bytes = conn.sock.recv(_MAX_HEAD_BYTES, socket.MSG_DONTWAIT)
         except BlockingIOError:
             return None
         except OSError:

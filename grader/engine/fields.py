@@ -13,9 +13,9 @@ import numpy as np
 
 from grader.errors import Refusal
 
-LARGEST_GIVEN = 1e9
-MOST_ENTRIES = 250_000
-LONGEST_WORDS = 20_000
+MAX_GIVEN = 1e9
+MAX_ENTRIES = 250_000
+MAX_TEXT_LENGTH = 20_000
 
 # The length found so far for each named axis, and the given in which it was first seen.
 Axes = dict[str, tuple[int, str]]
@@ -123,8 +123,8 @@ class Words(Field):
     kind: ClassVar[str] = "text"
 
     def read(self, raw: Any, name: str, axes: Axes) -> str:
-        if not isinstance(raw, str) or not raw.strip() or len(raw) > LONGEST_WORDS:
-            raise misfit(name, f"text of 1 to {LONGEST_WORDS:,} characters", raw)
+        if not isinstance(raw, str) or not raw.strip() or len(raw) > MAX_TEXT_LENGTH:
+            raise misfit(name, f"text of 1 to {MAX_TEXT_LENGTH:,} characters", raw)
         return raw
 
 
@@ -174,11 +174,11 @@ def read_array(raw: Any, name: str, rank: int) -> Any:
         raise misfit(name, wanted, raw) from None
     if values.dtype.kind not in "if" or values.ndim != rank or not values.size:
         raise misfit(name, wanted, raw)
-    if values.size > MOST_ENTRIES:
-        raise Refusal(f"{name} has {values.size:,} entries; the most is {MOST_ENTRIES:,}.", name)
+    if values.size > MAX_ENTRIES:
+        raise Refusal(f"{name} has {values.size:,} entries; the most is {MAX_ENTRIES:,}.", name)
     values = values + 0.0
-    if not abs(values).max() <= LARGEST_GIVEN:
-        raise misfit(name, f"{wanted} no larger than {LARGEST_GIVEN:,.0f}", raw)
+    if not abs(values).max() <= MAX_GIVEN:
+        raise misfit(name, f"{wanted} no larger than {MAX_GIVEN:,.0f}", raw)
     return values
 
 
@@ -206,7 +206,7 @@ def field_like(example: Any) -> Field:
     if isinstance(example, bool):
         return Flag()
     if isinstance(example, int):
-        return Integer(-int(LARGEST_GIVEN), int(LARGEST_GIVEN))
+        return Integer(-int(MAX_GIVEN), int(MAX_GIVEN))
     if isinstance(example, float | np.ndarray):
         return Array(" " * (np.ndim(example) - 1) if np.ndim(example) else None)
     if isinstance(example, list | tuple) and example:

@@ -12,7 +12,7 @@ from grader.engine.draw import Draw
 from grader.engine.fields import Axes, Field, OneOf, Sizes, misfit, read_array, unknown
 from grader.errors import Refusal
 
-MOST_LAYERS = 50
+MAX_LAYERS = 50
 LAYOUTS = ("columns", "rows")
 
 _ACTIVATION = OneOf(list(ACTIVATIONS))
@@ -59,8 +59,8 @@ class Layers(Field):
     """A list of `{W, b, activation}` whose shapes fit each other."""
 
     def read(self, raw: Any, name: str, axes: Axes) -> list[Layer]:
-        if not isinstance(raw, list) or not 1 <= len(raw) <= MOST_LAYERS:
-            raise misfit(name, f"a list of 1 to {MOST_LAYERS} layers, each with W, b and activation", raw)
+        if not isinstance(raw, list) or not 1 <= len(raw) <= MAX_LAYERS:
+            raise misfit(name, f"a list of 1 to {MAX_LAYERS} layers, each with W, b and activation", raw)
         layers: list[Layer] = []
         for number, entry in enumerate(raw, 1):
             layer = _read_layer(entry, f"layer {number}")

@@ -14,7 +14,7 @@ import numpy as np
 from grader.errors import Refusal, TemplateError
 
 # Each product is rounded by itself, so all those of one matrix product are in memory at once.
-MOST_PRODUCTS = 2_000_000
+MAX_PRODUCTS = 2_000_000
 
 # In units: more than a float's noise, and far less than any digit.
 _NOISE = 1e-6
@@ -80,9 +80,9 @@ class Rounded:
     def __matmul__(self, other: Any) -> Rounded:
         other = self._like(other)
         left, right = self.value, other.value
-        if right.ndim > 1 and (products := left.size * right.shape[-1]) > MOST_PRODUCTS:
+        if right.ndim > 1 and (products := left.size * right.shape[-1]) > MAX_PRODUCTS:
             raise Refusal(
-                f"One step of this network takes {products:,} multiplications; the most is {MOST_PRODUCTS:,}."
+                f"One step of this network takes {products:,} multiplications; the most is {MAX_PRODUCTS:,}."
             )
         value = left @ right
         error = _spread(np.matmul, self, other)

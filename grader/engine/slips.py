@@ -11,7 +11,7 @@ from grader.engine.kinds import AnyThatWorks, Choice
 from grader.engine.steps import Mistake, Step, bare
 
 # The search grows with the square of the unanswered steps, and past this many a match would be chance.
-MOST_UNSEEN = 40
+MAX_UNSEEN = 40
 
 
 class Slip(NamedTuple):
@@ -35,7 +35,7 @@ def carried_slips(
         # With so few options, any mistake at all would seem to explain a wrong pick.
         return
     unseen = _unanswered_before(step, answered)
-    if len(unseen) > MOST_UNSEEN:
+    if len(unseen) > MAX_UNSEEN:
         return
     habits: dict[str, dict[Step, Mistake]] = {}
     for source in unseen:

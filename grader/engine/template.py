@@ -29,7 +29,7 @@ ASK = Names(optional=True, help="The parts to ask for, with commas between them;
 # Draws to try for one variant.
 MAX_DRAWS = 5000
 # Over all the steps of a pinned variant. A small given can multiply out to millions.
-MOST_VALUES = 50_000
+MAX_VALUES = 50_000
 
 
 class Template:
@@ -135,8 +135,8 @@ class Template:
                         raise
                     raise Refusal(f"The shapes in the given do not fit {step.name}: {error}") from None
                 worked_out += len(expected.entries.values)
-                if worked_out > MOST_VALUES:
-                    raise Refusal(f"This given leads to more than {MOST_VALUES:,} values to work out.")
+                if worked_out > MAX_VALUES:
+                    raise Refusal(f"This given leads to more than {MAX_VALUES:,} values to work out.")
                 entries, tolerance = expected.entries.values, expected.tolerance
                 if tolerance and not math.isfinite(sum(entries) + sum(tolerance)):
                     raise Refusal(f"With this given, {step.name} is not a finite number.")

@@ -44,7 +44,7 @@ _HEADINGS = {
 }
 _ROWS_SEARCHED = 30
 _SAMPLE_ROWS = 5
-_MOST_COLUMNS_OFFERED = 50
+_MAX_COLUMNS_OFFERED = 50
 
 
 def _key(heading: str) -> str:
@@ -64,7 +64,7 @@ class UnknownColumns(Refusal):
     def __init__(self, message: str, header: Row, rows: list[Row]) -> None:
         super().__init__(message, "columns")
         samples = [row for row in rows if row.number > header.number][:_SAMPLE_ROWS]
-        columns = range(min(max(len(row.cells) for row in [header, *samples]), _MOST_COLUMNS_OFFERED))
+        columns = range(min(max(len(row.cells) for row in [header, *samples]), _MAX_COLUMNS_OFFERED))
         self.headers = [header.cell(n)[:80] for n in columns]
         self.samples = [[row.cell(n)[:80] for n in columns] for row in samples]
         self.guessed = {field: n for field, n in _fields(header).items() if field in FIELDS and n in columns}

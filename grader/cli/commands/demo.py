@@ -4,11 +4,11 @@ from datetime import UTC, datetime
 
 import click
 
-MOST_STUDENTS = 5000
+MAX_STUDENTS = 5000
 
 
 @click.command(epilog="Example: grader demo --students 100")
-@click.option("--students", type=click.IntRange(1, MOST_STUDENTS), default=30, show_default=True)
+@click.option("--students", type=click.IntRange(1, MAX_STUDENTS), default=30, show_default=True)
 def demo(students: int) -> None:
     """Add a course of simulated students. Use it to try the gradebook, insights and regrading."""
     from rich.console import Console

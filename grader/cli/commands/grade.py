@@ -14,7 +14,7 @@ from grader.cli.options import language_option
 from grader.cli.output import FILE, output_options, reported, writing
 from grader.errors import Refusal
 
-LONGEST_LINE = 16 * 2**20
+MAX_LINE_BYTES = 16 * 2**20
 # Endings of files that are meant as answer sheets. Those that cannot be read are told how to save.
 SHEETS = (".xlsx", ".csv", ".tsv", ".xlsm", ".xls", ".ods", ".numbers")
 FORMATS = ("csv", "xlsx", "jsonl")
@@ -98,18 +98,18 @@ def _grade_lines(source: BinaryIO, file: IO[bytes], language: str) -> bool:
 
 def _lines(source: BinaryIO) -> Iterator[bytes | None]:
     """None stands for a line that is too long to hold."""
-    while line := source.readline(LONGEST_LINE):
-        if len(line) < LONGEST_LINE or line.endswith(b"\n"):
+    while line := source.readline(MAX_LINE_BYTES):
+        if len(line) < MAX_LINE_BYTES or line.endswith(b"\n"):
             yield line.removeprefix(codecs.BOM_UTF8)
             continue
         while line and not line.endswith(b"\n"):
-            line = source.readline(LONGEST_LINE)
+            line = source.readline(MAX_LINE_BYTES)
         yield None
 
 
 def _parse(line: bytes | None) -> dict[str, Any]:
     if line is None:
-        raise Refusal(f"The line is longer than {LONGEST_LINE // 2**20} MiB.")
+        raise Refusal(f"The line is longer than {MAX_LINE_BYTES // 2**20} MiB.")
     try:
         # Unlike orjson, this takes NaN and huge numbers, which as answers deserve a verdict.
         work = json.loads(line, parse_int=lambda digits: int(digits) if len(digits) < 20 else float(digits))
