@@ -13,11 +13,13 @@ from grader.lms.lti import connecting, deep_links, keys, launches, logins, platf
 from grader.records import codes, links, problem_sets
 from grader.records.models.lti import Login
 from grader.records.models.people import Role
-from grader.web import addresses, failures, outside
+from grader.web import addresses, arrival, failures, outside
 from grader.web.security import allow_form_target, cross_site, frameable
 
 blueprint = Blueprint("lti", __name__, url_prefix="/lti")
 blueprint.register_error_handler(Refusal, outside.turn_away)
+# Under a frame's token any site may post, and so could finish its own launch in this browser.
+blueprint.before_request(arrival.refuse_in_frame)
 
 _PROBE = "lti_probe"
 

@@ -180,3 +180,15 @@ def test_launches_go_on_while_the_platforms_keys_cannot_be_fetched(room, lms, cl
 
     assert launch(room, lms, STUDENT, link).status_code == 303
     assert lms.requests.count("/jwks") == 2
+
+
+def test_a_framed_address_is_no_way_round_the_check_of_who_read_the_lms_storage(room, lms, app, client):
+    link = lms.add_link(maximum=None)
+    frame = "/".join(launch(room, lms, STUDENT, link).location.split("/")[:3])
+    fields, other = lms.begin(client, STUDENT, link), app.test_client()
+    fields["browser_secret"] = client.get_cookie(f"lti_{fields['state']}", path="/lti").value
+
+    headers = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
+    forged = other.post(f"{frame}/lti/launch/stored", data=fields, headers=headers)
+
+    assert (forged.status_code, other.get_cookie("sign_in")) == (403, None)
