@@ -36,8 +36,13 @@ TURN_SECONDS = 2.0
 
 _GONE = 410
 _DEAD_AFTER = timedelta(seconds=sum(RETRY_SECONDS))
-# SQLite may give a deleted row's id to a new one while the old is still on the wire.
-_RECORD = update(Delivery).where(Delivery.id == bindparam("row"), Delivery.message_id == bindparam("message"))
+_RECORD = update(Delivery).where(
+    Delivery.id == bindparam("row"),
+    # SQLite may give a deleted row's id to a new one while the old is still on the wire.
+    Delivery.message_id == bindparam("message"),
+    # If this worker stalled past its lease, another may have got the event through meanwhile.
+    Delivery.state != State.DELIVERED,
+)
 
 _log = logging.getLogger(__name__)
 

@@ -9,8 +9,10 @@ from grader.lms import deliveries, webhooks
 from grader.lms.client import Client
 from grader.lms.courier import Courier
 from grader.records import marking, outbox
+from grader.records.database import open_session
 from grader.records.models.webhooks import Delivery
 from tests.lms.connected import SUMS
+from tests.lms.loopback import LOOPBACK
 
 UNAVAILABLE = (503, {}, b"Down for repairs")
 
@@ -203,6 +205,19 @@ def test_a_renewed_lease_keeps_other_workers_away(room, receiver, owed, db, cloc
     room.deliver(seconds=15)
 
     assert receiver.received == []
+
+
+def test_a_worker_that_has_lost_its_lease_does_not_undo_anothers_delivery(room, receiver, owed, db, clock):
+    def overtaken(address, timeout):
+        room.deliver(minutes=1)
+        raise TimeoutError
+
+    slow = Courier(Client(LOOPBACK, dial=overtaken), clock)
+    with open_session(room.engine) as its_own:
+        slow.take_turn(its_own, *slow.claim(its_own, 10))
+    room.deliver(hours=1)
+
+    assert (only_delivery(db).state, len(receiver.received)) == ("delivered", 1)
 
 
 def test_both_secrets_sign_for_a_day_after_a_rotation(room, receiver, owed, db, clock):
