@@ -119,7 +119,8 @@ def save_draft(
                 return previews
         # A save that was overtaken on its way to the lock must not undo a later one.
         if question.draft_saved_at is None or question.draft_saved_at <= now:
-            direct.update(db, question, draft=dict(answers), draft_saved_at=now)
+            at = _given_at(question, answers, now)
+            direct.update(db, question, draft=dict(answers), draft_saved_at=at)
     return previews
 
 
@@ -161,7 +162,9 @@ def submit(
             if earlier := _admit(db, question, answers, now, key, version):
                 return earlier
             marking, next_variant = _mark(question, answers)
-        submission = dealing.add_submission(db, question, answers, marking, now, "student", key)
+        # Without feedback, sending an answer only saves it.
+        at = now if attempt.problem_set.marks_at_once else _given_at(question, answers, now)
+        submission = dealing.add_submission(db, question, answers, marking, at, "student", key)
         if next_variant:
             dealing.replace_variant(question, next_variant)
         grades.record(db, attempt.standing, now, [submission])
@@ -193,6 +196,14 @@ def _admit(
         if counts and submission.version == question.version and not submission.fault:
             return Outcome(submission, fresh=False, repeated_answer=True)
     return None
+
+
+def _given_at(question: AttemptQuestion, answers: Answers, now: datetime) -> datetime:
+    """An answer that has stood as the draft since before the due time is not made late by coming again."""
+    attempt, draft, saved_at = question.attempt, question.draft, question.draft_saved_at
+    if draft and saved_at and rules.is_late(attempt, now) and not rules.is_late(attempt, saved_at):
+        return saved_at if stored.fingerprint(draft) == stored.fingerprint(answers) else now
+    return now
 
 
 def _remember_repeat(db: Session, question: AttemptQuestion, key: str, submission: Submission) -> None:
