@@ -22,6 +22,11 @@ from grader.sets.fields import YEARS, in_utc
 MAX_EXTRA_MINUTES = 366 * 24 * 60
 MAX_EXTRA_ATTEMPTS = 20
 
+# A shared lock: the class can start together, but an edit waits and then finds the new attempt.
+_REVISION = (
+    sa.select(ProblemSet.revision).where(ProblemSet.id == sa.bindparam("id")).with_for_update(read=True)
+)
+
 
 def find(db: Session, attempt_id: int) -> Attempt:
     standing = standings.of_attempt(db, attempt_id) if 0 < attempt_id <= LARGEST_ID else None
@@ -50,9 +55,7 @@ def start(
     revision, seed = problem_set.revision, fresh_seed()
     hand = dealing.draw(problem_set.questions, seed)
     begin_write(db)
-    # A shared lock: the class can start together, but an edit waits and then finds this attempt.
-    current = sa.select(ProblemSet.revision).where(ProblemSet.id == problem_set.id).with_for_update(read=True)
-    if db.scalar(current) != revision:
+    if db.connection().scalar(_REVISION, {"id": problem_set.id}) != revision:
         problem_set_id = problem_set.id
         db.rollback()
         return start(db, problem_sets.find(db, problem_set_id), student, now, another)

@@ -49,18 +49,20 @@ def begin_attempt(db: Session, standing: Standing, seed: int | None, now: dateti
 
 
 def deal(db: Session, attempt: Attempt, hand: Hand) -> None:
-    for number, (set_question, drawn) in enumerate(hand, len(attempt.questions) + 1):
-        question = direct.insert(
-            db,
-            AttemptQuestion,
-            attempt_id=attempt.id,
-            set_question_id=set_question.id,
-            number=number,
-            variant=drawn.variant.record(),
-            answer_key=drawn.variant.key,
-            params=drawn.params,
-            has_choices=drawn.variant.has_choices,
-        )
+    rows = [
+        {
+            "attempt_id": attempt.id,
+            "set_question_id": set_question.id,
+            "number": number,
+            "variant": drawn.variant.record(),
+            "answer_key": drawn.variant.key,
+            "params": drawn.params,
+            "has_choices": drawn.variant.has_choices,
+        }
+        for number, (set_question, drawn) in enumerate(hand, len(attempt.questions) + 1)
+    ]
+    dealt = direct.insert_all(db, AttemptQuestion, rows, unique="number")
+    for question, (set_question, _drawn) in zip(dealt, hand, strict=True):
         direct.adopt(attempt, "questions", question, "attempt")
         set_committed_value(question, "set_question", set_question)
 

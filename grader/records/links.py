@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from grader.errors import NotFound
 from grader.language import _
@@ -51,13 +51,21 @@ def code_of(db: Session, link: Link) -> str:
     return Mint(db).code(link.salt)
 
 
-def live(now: datetime) -> sa.Select[Link]:
+def live(now: datetime | sa.BindParameter[datetime]) -> sa.Select[Link]:
     return sa.select(Link).where(Link.expires_at.is_(None) | (Link.expires_at > now))
+
+
+# Built once, and with all that its page names, since a whole class follows its links in the same minute.
+_FOLLOWED = (
+    live(sa.bindparam("now"))
+    .where(Link.digest == sa.bindparam("key"))
+    .options(joinedload(Link.person), joinedload(Link.course))
+)
 
 
 def follow(db: Session, code: str, address: str, now: datetime) -> Link:
     """A right code is never throttled: a class shares its address with whoever is guessing."""
-    link = db.scalar(live(now).where(Link.digest == digest(codes.tidy(code))))
+    link = db.scalar(_FOLLOWED, {"key": digest(codes.tidy(code)), "now": now})
     if link is None:
         throttle.spend(db, {WRONG_CODES: address}, now)
         raise NotFound(NO_LONGER_WORKS, "code")

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import reduce
 
+import orjson
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
@@ -23,14 +24,14 @@ class Drafts:
     """Marks the drafts of attempts that are about to end, so that this is not done under the lock."""
 
     def __init__(self, attempts: Iterable[Attempt] = ()) -> None:
-        self._marked: dict[str, answers.Marking] = {}
+        self._marked: dict[bytes, answers.Marking] = {}
         for attempt in attempts:
             for question in filter(_has_unsent_work, attempt.questions):
                 self.marking(question)
 
     def marking(self, question: AttemptQuestion) -> answers.Marking:
         work = (question.variant, question.draft or {}, question.attempt.problem_set.follow_through)
-        if (key := repr(work)) not in self._marked:
+        if (key := orjson.dumps(work)) not in self._marked:
             self._marked[key] = answers.mark_stored(*work)
         return self._marked[key]
 
@@ -119,7 +120,9 @@ def finish_all(db: Session, standing: Standing, now: datetime) -> list[Submissio
 
 
 def rescore(question: AttemptQuestion) -> None:
-    question.score = reduce(rules.score_after, question.submissions, None)
+    # Setting it to what it is would still make the flush look through the row.
+    if (score := reduce(rules.score_after, question.submissions, None)) != question.score:
+        question.score = score
 
 
 def _has_unsent_work(question: AttemptQuestion) -> bool:

@@ -16,11 +16,12 @@ LIFETIME = timedelta(days=14)
 # Shorter, because an address is more easily seen and copied than a cookie.
 FRAMED_LIFETIME = timedelta(hours=12)
 
-# One query brings all that a page needs in order to decide what the person may see.
+# One query brings all that a page needs in order to decide what the person may see, and to name the course.
 _LIVE = (
     sa.select(SignIn)
     .where(SignIn.digest == sa.bindparam("key"), SignIn.expires_at > sa.bindparam("now"))
     .options(joinedload(SignIn.person, innerjoin=True).joinedload(Person.memberships))
+    .options(joinedload(SignIn.course))
 )
 
 

@@ -12,7 +12,7 @@ from sqlalchemy.orm.attributes import set_committed_value
 
 from grader.errors import NotFound
 from grader.language import _
-from grader.records.database import insert_or_skip
+from grader.records import direct
 from grader.records.models.people import Membership, Role
 from grader.records.models.sets import ProblemSet
 from grader.records.models.work import Attempt, AttemptQuestion, Standing
@@ -67,8 +67,12 @@ def ensure(db: Session, problem_set: ProblemSet, student: Membership) -> Standin
     """The student's standing, made if they have none. The caller commits."""
     if student.course_id != problem_set.course_id or student.role != Role.STUDENT:
         raise NotFound(_("Only a student of this course can take this problem set."))
-    db.execute(insert_or_skip(db, Standing), {"problem_set_id": problem_set.id, "membership_id": student.id})
-    return cast(Standing, find(db, problem_set, student))
+    standing = direct.insert_or_skip(db, Standing, problem_set_id=problem_set.id, membership_id=student.id)
+    if standing is None:
+        return cast(Standing, find(db, problem_set, student))
+    for name, value in (("problem_set", problem_set), ("student", student), ("attempts", [])):
+        set_committed_value(standing, name, value)
+    return standing
 
 
 def with_submissions(db: Session, ids: Sequence[int]) -> list[Standing]:

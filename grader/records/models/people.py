@@ -155,6 +155,7 @@ class SignIn(Base):
     expires_at: Mapped[datetime] = mapped_column(index=True)
 
     person: Mapped[Person] = relationship()
+    course: Mapped[Course | None] = relationship(viewonly=True)
 
 
 class ApiToken(Base):
