@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
+import os
 import pkgutil
 from typing import Any
 
@@ -42,3 +45,9 @@ class Commands(click.Group):
 @click.version_option(package_name="mlp-grader")
 def main() -> None:
     """Quizzes and fair automatic marking for how neural networks compute."""
+    # The arrays are tiny, so NumPy's own threads would only compete with other work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # By default the collector looks for cycles after every 700 new objects, most of which are about to be
+    # freed anyway, and again through everything at exit.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)

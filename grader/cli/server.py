@@ -19,13 +19,16 @@ from gunicorn.arbiter import Arbiter
 
 from grader import bank
 from grader.errors import Refusal
+from grader.language import SOURCE_LANGUAGE
 from grader.records import accounts
 from grader.records.database import POOL_SIZE, open_session
+from grader.render import html
 from grader.web import addresses, logs
 from grader.web.app import create_app
 
 GRACE_SECONDS = 30
 RESTART_SECONDS = 2
+STUDENTS_PAGES = ("study/", "account/layout", "account/student_link")
 
 
 class Application(BaseApplication):  # type: ignore[misc]
@@ -71,7 +74,7 @@ def run(host: str, port: int, workers: int) -> None:
     app = create_app()
     listener = _listen(host, port)
     _announce(app, *listener.getsockname()[:2])
-    bank.templates()
+    _warm_up(app)
     _allow_open_files()
     # What is loaded by now lasts for ever. The collector would walk it, and copy it into each worker.
     gc.freeze()
@@ -91,6 +94,16 @@ def run(host: str, port: int, workers: int) -> None:
         loglevel="warning",
     )
     Supervisor(application).run()
+
+
+def _warm_up(app: Flask) -> None:
+    """Do now what every thread of every worker would otherwise do for the first students to arrive."""
+    for template in bank.templates().values():
+        template.configure()
+    html.blocks(bank.template("forward-pass").configure().draw(0).question(), SOURCE_LANGUAGE)
+    for name in app.jinja_env.list_templates():
+        if "/" not in name or name.startswith(STUDENTS_PAGES):
+            app.jinja_env.get_template(name)
 
 
 def _allow_open_files() -> None:

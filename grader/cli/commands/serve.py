@@ -11,8 +11,6 @@ import click
 @click.option("--workers", type=click.IntRange(1, 256), help="Processes. By default one a core, up to 4.")
 def serve(host: str, port: int, workers: int | None) -> None:
     """Run the site, the API and the background work."""
-    # The arrays are tiny, so NumPy's own threads would only compete with the workers.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from grader.cli import server
 
     server.run(host, port, workers or min(os.cpu_count() or 1, 4))
