@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
@@ -42,16 +43,16 @@ class Term:
         return Term(operation(self.value, right.value), f"{left_text} {sign} {right_text}", binding)
 
     def __add__(self, other: Any) -> Any:
-        return self._join("+", other, SUM, lambda a, b: a + b)
+        return self._join("+", other, SUM, operator.add)
 
     def __sub__(self, other: Any) -> Any:
-        return self._join("−", other, SUM, lambda a, b: a - b)
+        return self._join("−", other, SUM, operator.sub)
 
     def __mul__(self, other: Any) -> Any:
-        return self._join("×", other, PRODUCT, lambda a, b: a * b)
+        return self._join("×", other, PRODUCT, operator.mul)
 
     def __truediv__(self, other: Any) -> Any:
-        return self._join("/", other, PRODUCT, lambda a, b: a / b)
+        return self._join("/", other, PRODUCT, operator.truediv)
 
     def __pow__(self, other: Any) -> Term:
         power = as_term(other)

@@ -69,6 +69,7 @@ class Variant:
             raise TemplateError(f"{template.id} has no step to ask.")
         self._values: dict[Step, Any] = {}
         self._expected: dict[Step, Expected] = {}
+        self._outcomes: dict[Step, list[tuple[Mistake, Step, Entries]]] = {}
 
     def value(self, step: Step) -> Any:
         if step not in self._values:
@@ -160,8 +161,11 @@ class Variant:
 
     def outcomes(self, step: Step) -> list[tuple[Mistake, Step, Entries]]:
         """Each mistake in a part or in the unasked steps before it, where it is made, and what it gives."""
-        if isinstance(step.kind, AnyThatWorks):
-            return []
+        if step not in self._outcomes:
+            self._outcomes[step] = [] if isinstance(step.kind, AnyThatWorks) else self._make_mistakes(step)
+        return self._outcomes[step]
+
+    def _make_mistakes(self, step: Step) -> list[tuple[Mistake, Step, Entries]]:
         arguments = step.arguments(self.value)
         slips = [(mistake, step, call(mistake.compute, arguments)) for mistake in step.mistakes]
         if len(self.asked) < len(self.steps):

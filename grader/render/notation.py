@@ -47,7 +47,9 @@ def digit_rows(value: Any, decimals: int | None) -> list[list[str]]:
     value = value.tolist() if hasattr(value, "tolist") else value
     rows = value if isinstance(value, list | tuple) else [value]
     return [
-        [digits(entry, decimals) for entry in (row if isinstance(row, list | tuple) else [row])]
+        [digits(entry, decimals) for entry in row]
+        if isinstance(row, list | tuple)
+        else [digits(row, decimals)]
         for row in rows
     ]
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from itertools import groupby
 
 from grader.engine.content import Network, Plot
-from grader.render.pictures import PAINTS, Circle, Label, Polygon, Shape, Stroke, drawing
+from grader.render.geometry import Position
+from grader.render.notation import Run
+from grader.render.pictures import PAINTS, Circle, Polygon, Shape, Stroke, drawing
 from grader.render.pictures.shapes import SCRIPT_SCALE
 
 _FONTS = "system-ui, 'Noto Sans', 'Noto Sans Bengali', sans-serif"
@@ -48,21 +50,29 @@ def _paint(role: str) -> str:
 
 def _shape(shape: Shape) -> str:
     match shape:
-        case Stroke(_, (x1, y1), (x2, y2)):
-            return f'<path d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}"/>'
+        case Stroke():
+            return _stroke(shape)
         case Circle(_, (x, y), radius):
             return f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{radius:.1f}"/>'
         case Polygon(_, corners):
             points = " ".join([f"{x:.1f},{y:.1f}" for x, y in corners])
             return f'<polygon points="{points}"/>'
-    return _label(shape)
+    return _label(shape.centre, tuple(shape.runs), shape.size, shape.angle)
 
 
-def _label(label: Label) -> str:
-    (x, y), size = label.centre, label.size
+# Most strokes and labels, such as a plot's grid and a network's edges, recur from variant to variant.
+@lru_cache(maxsize=2048)
+def _stroke(stroke: Stroke) -> str:
+    _role, (x1, y1), (x2, y2) = stroke
+    return f'<path d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}"/>'
+
+
+@lru_cache(maxsize=2048)
+def _label(centre: Position, runs: tuple[Run, ...], size: float, angle: float) -> str:
+    x, y = centre
     spans, level = [], 0
     # Neighbours of one style are joined, since Bengali letters are shaped only within a span.
-    for (italic, run_level), group in groupby(label.runs, lambda run: (run.italic, run.level)):
+    for (italic, run_level), group in groupby(runs, lambda run: (run.italic, run.level)):
         attributes = ' font-style="italic"' * italic
         if run_level:
             attributes += f' font-size="{size * SCRIPT_SCALE:.1f}"'
@@ -71,6 +81,6 @@ def _label(label: Label) -> str:
         words = escape("".join(run.text for run in group))
         spans.append(f"<tspan{attributes}>{words}</tspan>" if attributes else words)
         level = run_level
-    turn = f' transform="rotate({label.angle:.1f} {x:.1f} {y:.1f})"' if label.angle else ""
+    turn = f' transform="rotate({angle:.1f} {x:.1f} {y:.1f})"' if angle else ""
     # Not every viewer knows dominant-baseline, so the baseline is placed by hand.
     return f'<text x="{x:.1f}" y="{y + 0.35 * size:.1f}" font-size="{size}"{turn}>{"".join(spans)}</text>'

@@ -19,7 +19,7 @@ MAX_EXPORTED_VARIANTS = 20_000
 MAX_EXPORTED_ENTRIES = 400
 
 # Taking many variants through one stage at a time is quicker than taking each through them all.
-BATCH_QUESTIONS = 30
+BATCH_QUESTIONS = 100
 PICKED_APART = "Each pick from a pool is made apart, so a student may get one template twice."
 
 

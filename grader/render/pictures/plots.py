@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache, partial
 
 from grader.engine.content import Plot
 from grader.engine.numerals import typeset
@@ -20,26 +21,8 @@ _ENOUGH_ROOM = 10
 
 
 def laid_out(plot: Plot, language: str) -> tuple[float, float, list[Shape]]:
-    extent = plot.extent
-
-    def at(x: float, y: float) -> Position:
-        return _LEFT + (extent + x) * _SIDE / (2 * extent), _TOP + (extent - y) * _SIDE / (2 * extent)
-
-    shapes: list[Shape] = []
-    step = math.ceil(extent / _MOST_RULES)
-    for tick in range(-(extent // step) * step, extent + 1, step):
-        shapes += [
-            Stroke("rule", at(tick, -extent), at(tick, extent)),
-            Stroke("rule", at(-extent, tick), at(extent, tick)),
-        ]
-        # The numbers stand outside the square, where no point can cover them.
-        if extent <= 6 or tick % (2 * step) == 0:
-            x, y = at(tick, tick)
-            number = [Run(typeset(str(tick)))]
-            shapes += [
-                Label("note", (x, _TOP + _SIDE + 16), number, 12),
-                Label("note", (_LEFT - 10 - text_width(number, 12) / 2, y), number, 12),
-            ]
+    extent, at = plot.extent, partial(_place, plot.extent)
+    shapes = list(_grid(extent))
     for boundary in plot.boundaries:
         if boundary.shaded and (corners := positive_side(boundary, extent)):
             shapes.append(Polygon("shade", [at(*corner) for corner in corners]))
@@ -66,6 +49,31 @@ def laid_out(plot: Plot, language: str) -> tuple[float, float, list[Shape]]:
         shapes += _legend(groups, height + 10, language)
         height += 22
     return _LEFT + _SIDE + _RIGHT, height, shapes
+
+
+def _place(extent: int, x: float, y: float) -> Position:
+    return _LEFT + (extent + x) * _SIDE / (2 * extent), _TOP + (extent - y) * _SIDE / (2 * extent)
+
+
+@lru_cache(maxsize=64)
+def _grid(extent: int) -> Sequence[Shape]:
+    at = partial(_place, extent)
+    shapes: list[Shape] = []
+    step = math.ceil(extent / _MOST_RULES)
+    for tick in range(-(extent // step) * step, extent + 1, step):
+        shapes += [
+            Stroke("rule", at(tick, -extent), at(tick, extent)),
+            Stroke("rule", at(-extent, tick), at(extent, tick)),
+        ]
+        # The numbers stand outside the square, where no point can cover them.
+        if extent <= 6 or tick % (2 * step) == 0:
+            x, y = at(tick, tick)
+            number = [Run(typeset(str(tick)))]
+            shapes += [
+                Label("note", (x, _TOP + _SIDE + 16), number, 12),
+                Label("note", (_LEFT - 10 - text_width(number, 12) / 2, y), number, 12),
+            ]
+    return shapes
 
 
 def _marker(group: int | None, centre: Position) -> Shape:

@@ -41,6 +41,11 @@ def on_edges(matrix: Matrix, radius: float, across: float, down: float, origin: 
 
 def plate(centre: Position, width: float, height: float, angle: float = 0) -> Polygon:
     """A box with rounded corners, which keeps edges from running through the text on it."""
+    return Polygon("tag", [(centre[0] + x, centre[1] + y) for x, y in _outline(width, height, angle)])
+
+
+@lru_cache(maxsize=1024)
+def _outline(width: float, height: float, angle: float) -> list[Position]:
     cos, sin, radius = math.cos(angle), math.sin(angle), HALF_HEIGHT - 1
     corners = []
     for quarter, (side, level) in enumerate([(1, 1), (-1, 1), (-1, -1), (1, -1)]):
@@ -48,8 +53,8 @@ def plate(centre: Position, width: float, height: float, angle: float = 0) -> Po
             turn = math.pi / 2 * (quarter + step / 3)
             x = side * (width / 2 - radius) + radius * math.cos(turn)
             y = level * (height / 2 - radius) + radius * math.sin(turn)
-            corners.append((centre[0] + x * cos - y * sin, centre[1] + x * sin + y * cos))
-    return Polygon("tag", corners)
+            corners.append((x * cos - y * sin, x * sin + y * cos))
+    return corners
 
 
 def _length(matrix: Matrix) -> int:
