@@ -55,9 +55,10 @@ def find(db: Session, token: str, now: datetime, framed: bool) -> SignIn | None:
 
 def renew(db: Session, sign_in: SignIn, now: datetime) -> bool:
     """Extend a sign-in that is half spent, so that none runs out while it is in use."""
-    if sign_in.framed or sign_in.expires_at - now > LIFETIME / 2:
+    lifetime = FRAMED_LIFETIME if sign_in.framed else LIFETIME
+    if sign_in.expires_at - now > lifetime / 2:
         return False
-    db.execute(sa.update(SignIn).where(SignIn.digest == sign_in.digest).values(expires_at=now + LIFETIME))
+    db.execute(sa.update(SignIn).where(SignIn.digest == sign_in.digest).values(expires_at=now + lifetime))
     db.commit()
     return True
 

@@ -138,7 +138,9 @@ def _signed_in() -> Person | None:
     if not (token and found):
         return None
     g.sign_in = found
-    if request.method == "GET" and sign_ins.renew(g.db, found, g.now):
+    if framed:
+        sign_ins.renew(g.db, found, g.now)
+    elif request.method == "GET" and sign_ins.renew(g.db, found, g.now):
         _send_cookie(token)
     return found.person
 
