@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from grader.records import student_links
 from tests.coursework import REASON, SUM, TRACE, Classroom, reason
 
 
@@ -179,7 +180,23 @@ def test_a_question_page_costs_the_same_queries_however_long_the_set(room, queri
             seat.page()
         counts.append(len(seen))
 
-    assert counts[0] == counts[1] <= 6
+    assert counts[0] == counts[1] <= 4
+
+
+def test_signing_in_and_starting_take_few_queries_however_long_the_exam(room, app, db, make, clock, queries):
+    counts = []
+    for length in (2, 10):
+        exam, client = room.exam(*[TRACE] * length), app.test_client()
+        link = f"/in/{student_links.code_for(db, make.student(room.course), clock.now)}"
+        with queries() as signing_in:
+            assert client.post(link).status_code == 303
+        with queries() as starting:
+            assert "Question 1 of" in client.post(f"/sets/{exam.id}", follow_redirects=True).text
+        counts.append((len(signing_in), len(starting)))
+
+    assert counts[0] == counts[1]
+    assert counts[0][0] <= 4
+    assert counts[0][1] <= 12
 
 
 @pytest.mark.parametrize("action", ["submit", "keep", "autosave"])
@@ -227,13 +244,31 @@ def test_homework_marks_what_stands_in_the_boxes_and_not_another_tabs_draft(room
     assert room.points(seat.attempt) == 2
 
 
-def test_looking_over_an_answer_after_the_due_time_does_not_make_it_late(room, clock):
+@pytest.mark.parametrize(
+    ("typed", "action", "points"),
+    [("32", "keep", 2), ("32", "submit", 2), ("32 ", "autosave", 2), ("64/2", "submit", 1)],
+)
+def test_an_answer_saved_before_the_due_time_is_late_only_if_it_changes(room, clock, typed, action, points):
     exam = room.exam(SUM, due=clock.now + timedelta(minutes=30), late_penalty_percent=50)
     seat = Seat(room, exam)
     seat.send({"answer": "32"}, "autosave")
     clock.advance(minutes=40)
 
-    seat.send({"answer": "32"}, "keep")
+    seat.send({"answer": typed}, action)
+    room.hand_in(seat.attempt)
+
+    assert room.points(seat.attempt) == points
+
+
+def test_a_draft_that_is_saved_again_or_refused_after_the_due_time_keeps_its_time(room, clock):
+    exam = room.exam(due=clock.now + timedelta(minutes=30), late_penalty_percent=50)
+    seat = Seat(room, exam)
+    typed = {"z1": room.right(seat.attempt)["z1"], "z2": "oops"}
+    room.draft(seat.attempt, typed)
+    clock.advance(minutes=40)
+
+    room.draft(seat.attempt, typed)
+    assert seat.send(typed).status_code == 422
     room.hand_in(seat.attempt)
 
     assert room.points(seat.attempt) == 2
