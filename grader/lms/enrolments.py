@@ -90,9 +90,11 @@ def receive(
         if rosters.is_contested(student, name, email):
             student_links.revoke(db, student)
         student.joined_by_code = False
+        people.take_back(db, student, now)
+    else:
+        student.withdrawn = True
     student.name, student.email = name or student.name, email or student.email
     student.person.name = student.person.name if student.person.has_account else student.name
-    student.withdrawn = message.type == "student.withdrawn"
     db.add(
         EnrolmentMessage(
             course_id=course_id,

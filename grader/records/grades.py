@@ -47,8 +47,7 @@ def record(db: Session, standing: Standing, now: datetime, graded: Sequence[Subm
     if _differs(standing, state):
         direct.update(db, standing, **state)
     if not shown:
-        for submission in graded:
-            direct.update(db, submission, withheld=True)
+        direct.update_all(db, graded, withheld=True)
         return
 
     scores = held_back | {submission.id: submission.score for submission in graded}
@@ -68,6 +67,11 @@ def current(db: Session, of: ProblemSet | Membership) -> Iterator[GradeUpdated]:
     owner = Standing.problem_set_id if isinstance(of, ProblemSet) else Standing.membership_id
     published = sa.select(Standing).where(owner == of.id, Standing.sequence > 0)
     return map(_grade_updated, db.scalars(published).all())
+
+
+def send_to_lms(db: Session, of: ProblemSet | Membership, now: datetime) -> None:
+    """Queue published grades that the LMS could not be sent until now. The caller commits."""
+    outbox.send_to_lms(db, of.course_id, current(db, of), now)
 
 
 def _grade_updated(standing: Standing) -> GradeUpdated:

@@ -61,10 +61,16 @@ def publish(db: Session, course_id: int, events: Iterable[Event], now: datetime)
     """Queue events for each endpoint that wants them. The caller commits, with what caused them."""
     listeners = db.connection().execute(_LISTENERS, {"course_id": course_id}).all()
     if listeners:
-        queue(db, [(endpoint_id, types) for endpoint_id, types in listeners], events, now)
+        _queue(db, [(endpoint_id, types) for endpoint_id, types in listeners], events, now)
 
 
-def queue(
+def send_to_lms(db: Session, course_id: int, grades: Iterable[GradeUpdated], now: datetime) -> None:
+    """Queue grades for the course's LMS alone, if it has one. The caller commits."""
+    if gradebook := db.execute(_LISTENERS.where(Endpoint.url.is_(None)), {"course_id": course_id}).first():
+        _queue(db, [(gradebook.id, gradebook.events)], grades, now)
+
+
+def _queue(
     db: Session, listeners: Sequence[tuple[int, Sequence[str]]], events: Iterable[Event], now: datetime
 ) -> None:
     """`listeners` are the ids of endpoints, each with the types of event that it wants."""

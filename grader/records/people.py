@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.errors import Conflict, NotFound, Refusal
+from grader.records import grades
 from grader.records.database import lock
 from grader.records.models.people import Course, Link, Membership, Person, Role
 
@@ -34,10 +35,13 @@ def staff(course_id: int) -> sa.Select[Membership]:
     return sa.select(Membership).where(*present).order_by(Membership.id)
 
 
+def has_id(student_id: str) -> sa.ColumnElement[bool]:
+    """In any letter case."""
+    return sa.func.lower(Membership.student_id) == sa.func.lower(student_id)
+
+
 def holder(db: Session, course_id: int, student_id: str) -> Membership | None:
-    """Whoever has this id, in any letter case."""
-    same = sa.func.lower(Membership.student_id) == sa.func.lower(student_id)
-    return db.scalar(sa.select(Membership).where(Membership.course_id == course_id, same).limit(1))
+    return db.scalar(sa.select(Membership).filter_by(course_id=course_id).where(has_id(student_id)).limit(1))
 
 
 def student(db: Session, course_id: int, student_id: str) -> Membership:
@@ -84,12 +88,23 @@ def add_member(
     return member
 
 
-def set_withdrawn(db: Session, member: Membership, withdrawn: bool) -> None:
-    """Close the course to a student or a member of staff, or open it again. Their work stays."""
-    if withdrawn:
-        _step_down(db, member)
-    member.withdrawn = withdrawn
+def withdraw(db: Session, member: Membership) -> None:
+    """Close the course to a student or a member of staff. Their work stays."""
+    _step_down(db, member)
+    member.withdrawn = True
     db.commit()
+
+
+def restore(db: Session, member: Membership, now: datetime) -> None:
+    take_back(db, member, now)
+    db.commit()
+
+
+def take_back(db: Session, member: Membership, now: datetime) -> None:
+    """Undo a withdrawal, during which the LMS was sent no grade. The caller commits."""
+    if member.withdrawn:
+        member.withdrawn = False
+        grades.send_to_lms(db, member, now)
 
 
 def set_role(db: Session, member: Membership, role: Role) -> None:

@@ -76,6 +76,7 @@ def apply(
     for member, _entry in changes.contested:
         student_links.revoke(db, member)
     for member, entry in changes.changed + changes.contested:
+        people.take_back(db, member, now)
         for name, value in _merged(member, entry).items():
             setattr(member, name, value)
     for member in changes.absent if withdraw_absent else ():

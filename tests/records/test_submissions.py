@@ -310,7 +310,7 @@ def test_the_key_of_a_repeated_answer_keeps_its_result_too(room):
 
 def test_no_answer_is_taken_for_a_student_who_has_been_withdrawn(room, db):
     attempt = room.start(room.set(SUM))
-    people.set_withdrawn(db, attempt.student, True)
+    people.withdraw(db, attempt.student)
 
     with pytest.raises(Closed, match="no longer in this course"):
         room.submit(attempt, {"answer": "32"})

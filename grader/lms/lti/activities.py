@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session, aliased, joinedload
 
 from grader.errors import Conflict, NotFound
 from grader.lms.lti import claims
-from grader.records import grades, outbox, problem_sets
+from grader.records import grades, problem_sets
 from grader.records.database import lock
 from grader.records.models.lti import Activity, Context
 from grader.records.models.people import Membership, Role
@@ -58,7 +58,7 @@ def note(db: Session, context: Context, launch: claims.Launch, now: datetime) ->
     db.add(activity)
     db.flush()
     if (activity.problem_set_id, activity.column_url) != before and activity.problem_set:
-        queue_grades(db, context, activity.problem_set, now)
+        grades.send_to_lms(db, activity.problem_set, now)
     return activity
 
 
@@ -87,7 +87,7 @@ def follow_course_copy(db: Session, context: Context, activity: Activity, now: d
 def assign(db: Session, activity: Activity, problem_set_id: int, now: datetime) -> None:
     context = context_of(db, activity.course_id)
     activity.problem_set = problem_set = _set_in(db, context, problem_set_id)
-    queue_grades(db, context, problem_set, now)
+    grades.send_to_lms(db, problem_set, now)
     db.commit()
 
 
@@ -99,7 +99,7 @@ def add_column(db: Session, context: Context, problem_set_id: int, now: datetime
     lock(db, context)
     if not db.scalar(select(exists().where(Activity.problem_set_id == problem_set.id))):
         db.add(Activity(course_id=context.course_id, title=problem_set.title, problem_set=problem_set))
-        queue_grades(db, context, problem_set, now)
+        grades.send_to_lms(db, problem_set, now)
     db.commit()
 
 
@@ -113,13 +113,8 @@ def send_grades(db: Session, context: Context, now: datetime) -> None:
     """Queue every grade. Those that the LMS has already are skipped when their turn comes."""
     for problem_set in {activity.problem_set for activity in in_course(db, context.course_id)}:
         if problem_set:
-            queue_grades(db, context, problem_set, now)
+            grades.send_to_lms(db, problem_set, now)
             db.commit()
-
-
-def queue_grades(db: Session, context: Context, of: ProblemSet | Membership, now: datetime) -> None:
-    gradebook = (context.endpoint_id, [outbox.TYPES[outbox.GradeUpdated]])
-    outbox.queue(db, [gradebook], grades.current(db, of), now)
 
 
 def _set_in(db: Session, context: Context, problem_set_id: int) -> ProblemSet:

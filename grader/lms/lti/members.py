@@ -11,9 +11,9 @@ from sqlalchemy.orm import Session
 
 from grader.errors import Conflict, Refusal
 from grader.lms.client import Client
-from grader.lms.lti import activities, claims
+from grader.lms.lti import claims
 from grader.lms.lti.services import Services
-from grader.records import people, student_links
+from grader.records import grades, people, student_links
 from grader.records.database import lock
 from grader.records.models.lti import Context
 from grader.records.models.people import Link, Membership, Role
@@ -49,11 +49,11 @@ def enrol(db: Session, context: Context, user: claims.Member, role: Role, now: d
     member = find(db, context, user.subject) or _from_roster_file(db, context, user, role)
     if member and (member.withdrawn or member.lms_subject is None):
         # Until now, the LMS could not be sent their grades.
-        activities.queue_grades(db, context, member, now)
+        grades.send_to_lms(db, member, now)
     student_id = member.student_id if member else None
     if role == Role.STUDENT and student_id is None:
         wanted = (user.lis_person_sourcedid, user.subject, f"{user.subject}-{secrets.token_hex(3)}")
-        student_id = next(one for one in wanted if one and _holder(db, context, one) is None)
+        student_id = next(one for one in wanted if one and _is_free(db, context, one))
     if member is None:
         name = user.full_name or student_id or user.subject
         member = people.add_member(db, context.course, role, name=name, student_id=student_id, now=now)
@@ -135,11 +135,12 @@ def _end_old_ways_in(db: Session, member: Membership) -> None:
 
 def _from_roster_file(db: Session, context: Context, user: claims.Member, role: Role) -> Membership | None:
     """The place that staff made under the institution's own id. An id that a student typed proves nothing."""
-    holder = _holder(db, context, user.lis_person_sourcedid) if role == Role.STUDENT else None
-    unclaimed = holder and holder.role == role and holder.lms_subject is None and not holder.joined_by_code
-    return holder if unclaimed else None
+    if role != Role.STUDENT:
+        return None
+    listed = people.students(context.course_id, withdrawn=None)
+    unclaimed = listed.filter_by(lms_issuer=None, joined_by_code=False)
+    return db.scalar(unclaimed.where(people.has_id(user.lis_person_sourcedid)).limit(1))
 
 
-def _holder(db: Session, context: Context, student_id: str) -> Membership | None:
-    in_course = select(Membership).where(Membership.course_id == context.course_id)
-    return db.scalar(in_course.where(Membership.student_id == student_id))
+def _is_free(db: Session, context: Context, student_id: str) -> bool:
+    return not db.scalar(select(Membership.id).filter_by(course_id=context.course_id, student_id=student_id))

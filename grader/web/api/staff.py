@@ -58,7 +58,7 @@ def change_role(course_id: int, member_id: int, body: RoleIn) -> Membership:
 @blueprint.output(EmptySchema, status_code=204)
 def remove_staff(course_id: int, member_id: int) -> str:
     """Remove someone from the staff."""
-    people.set_withdrawn(g.db, _staff_member(course_id, member_id), True)
+    people.withdraw(g.db, _staff_member(course_id, member_id))
     return ""
 
 

@@ -126,8 +126,10 @@ def update_student(course_id: int, student_id: str, body: StudentChange) -> Memb
     member = _student(course_id, student_id)
     if changes := body.model_dump(exclude_none=True, exclude={"withdrawn"}):
         rosters.update_student(g.db, member, **(dict(StudentOut.model_validate(member)) | changes))
-    if body.withdrawn is not None:
-        people.set_withdrawn(g.db, member, body.withdrawn)
+    if body.withdrawn:
+        people.withdraw(g.db, member)
+    elif body.withdrawn is not None:
+        people.restore(g.db, member, g.now)
     return member
 
 

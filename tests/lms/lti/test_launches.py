@@ -70,6 +70,15 @@ def test_a_place_on_an_uploaded_roster_is_taken_up_by_its_id(room, lms, make, db
     assert (member(db, STUDENT) is listed) != typed_by_a_student
 
 
+@only(Moodle)
+def test_the_lms_may_write_a_rosters_id_in_another_letter_case(room, lms, make, db):
+    listed = make.student(open_course(room, lms).course, student_id="CSE-42")
+
+    launch(room, lms, replace(STUDENT, sis_id="cse-42"), lms.add_link(maximum=None))
+
+    assert member(db, STUDENT) is listed
+
+
 @pytest.mark.parametrize("whole_tab", [False, True])
 @only(Moodle)
 def test_a_student_lands_on_the_set_and_reaches_no_other_course(room, lms, client, whole_tab):

@@ -3,9 +3,10 @@ from datetime import timedelta
 import pytest
 import sqlalchemy as sa
 
-from grader.lms import deliveries
+from grader.files.rosters import read_roster
+from grader.lms import deliveries, enrolments, signatures
 from grader.lms.lti import activities, keys
-from grader.records import marking, people
+from grader.records import marking, people, rosters
 from grader.records.models.webhooks import Delivery
 from tests.conftest import START
 from tests.lms.connected import SUMS
@@ -272,13 +273,43 @@ def test_work_done_by_a_personal_link_is_sent_once_the_student_has_come_through_
     assert lms.grade(link, STUDENT) == 50
 
 
-def test_a_grade_that_changed_while_its_student_was_withdrawn_is_sent_on_their_return(room, lms, sitting, db):
+def by_a_launch(room, lms, link, student):
+    launch(room, lms, STUDENT, link)
+
+
+def by_the_button(room, lms, link, student):
+    teacher = room.make.client(member(room.db, TEACHER))
+    teacher.post(f"/teach/courses/{room.course.id}/students/{student.id}/restore")
+
+
+def by_the_api(room, lms, link, student):
+    room.make.api().patch(f"/api/v1/courses/{room.course.id}/students/00042", json={"withdrawn": False})
+
+
+def by_a_roster_file(room, lms, link, student):
+    rosters.apply(room.db, room.course, read_roster(b"student_id,name\n00042,Sami Karim"), room.clock.now)
+
+
+def by_the_courses_site(room, lms, link, student):
+    body, now = b'{"type": "student.enrolled", "data": {"student_id": "00042"}}', room.clock.now
+    headers = signatures.sign([enrolments.open_hook(room.db, room.course)], "msg_1", body, now)
+    enrolments.receive(room.db, room.course.id, headers.get, body, now)
+
+
+@only(Moodle)
+@pytest.mark.parametrize(
+    "restore", [by_a_launch, by_the_button, by_the_api, by_a_roster_file, by_the_courses_site]
+)
+def test_a_grade_that_changed_while_its_student_was_withdrawn_is_sent_on_their_return(
+    room, lms, sitting, db, restore
+):
     link, attempt = sitting
-    people.set_withdrawn(db, attempt.student, True)
+    people.withdraw(db, attempt.student)
     marking.override(db, room.teacher, room.fresh(attempt), 1, 5, "Shown in class", room.clock.now)
     room.deliver()
+    assert lms.scores == []
 
-    launch(room, lms, STUDENT, link)
+    restore(room, lms, link, attempt.student)
     room.deliver()
 
     assert lms.grade(link, STUDENT) == 50

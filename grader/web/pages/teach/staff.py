@@ -61,7 +61,7 @@ def remove(course_id: int, member_id: int) -> ResponseReturnValue:
     member = _colleague(course_id, member_id)
     if request.method == "POST":
         with refusal_shown():
-            people.set_withdrawn(g.db, member, True)
+            people.withdraw(g.db, member)
             return _onward(member, f"{member.name} has left the staff.")
     return confirm(
         f"Remove {member.name} from the staff?",

@@ -71,7 +71,7 @@ def reissue(course_id: int, member_id: int) -> ResponseReturnValue:
 def withdraw(course_id: int, member_id: int) -> ResponseReturnValue:
     student = _student_for(course_id, member_id)
     if request.method == "POST":
-        people.set_withdrawn(g.db, student, True)
+        people.withdraw(g.db, student)
         return _done(student, f"{student.name} is withdrawn.")
     return confirm(
         f"Withdraw {student.name}?",
@@ -85,7 +85,7 @@ def withdraw(course_id: int, member_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:member_id>/restore")
 def restore(course_id: int, member_id: int) -> ResponseReturnValue:
     student = _student_for(course_id, member_id)
-    people.set_withdrawn(g.db, student, False)
+    people.restore(g.db, student, g.now)
     return _done(student, f"{student.name} is back in the course.")
 
 
