@@ -1,4 +1,4 @@
-"""The database, for commands that need one."""
+"""The site's database and address, for commands that need them."""
 
 from __future__ import annotations
 
@@ -13,6 +13,11 @@ from grader.errors import Refusal
 from grader.records.database import open_session, reason_for
 from grader.records.schema import open_database
 from grader.settings import load_settings
+
+
+def site_address() -> str:
+    """For the links that a command prints. Unless told, it supposes the defaults of `grader serve`."""
+    return load_settings().base_url or "http://127.0.0.1:8000"
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import orjson
 
 from grader.engine import Configured, Variant, derived_seed, seeds
-from grader.language import Text, verbatim
+from grader.language import SOURCE_LANGUAGE, Text, verbatim
 
 if TYPE_CHECKING:
     from grader.sets import SetPlan
@@ -145,7 +145,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Printing:
-    language: str = "en"
+    language: str = SOURCE_LANGUAGE
     paper_size: str = "a4"
     solutions: bool = False
     course: str = ""

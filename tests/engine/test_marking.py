@@ -77,11 +77,9 @@ def test_after_a_mistake_a_student_may_go_on_with_more_digits_than_they_wrote():
     # 20 × 0.731059 = 14.6212, where 20 × 0.7311 = 14.6220.
     variant = network([1], ([[1]], [1], "sigmoid"), ([[20]], [0], "identity"))
 
-    assert verdicts(variant.grade({"z1": "1", "a1": "0.7311", "z2": "14.6212"}))[:3] == [
-        WRONG,
-        FOLLOWS,
-        FOLLOWS,
-    ]
+    result = variant.grade({"z1": "1", "a1": "0.7311", "z2": "14.6212"})
+
+    assert verdicts(result)[:3] == [WRONG, FOLLOWS, FOLLOWS]
 
 
 def test_of_two_mistakes_that_fit_the_nearer_is_named():

@@ -54,9 +54,8 @@ def test_a_set_keeps_its_own_variants_from_one_download_to_the_next(room):
         handouts.download(room.db, each, "moodle", 2).content for each in (one, one, other)
     )
 
-    assert first == again != another and [
-        len(found) for found in moodle_bank(io.BytesIO(first)).values()
-    ] == [2]
+    assert first == again != another
+    assert [len(found) for found in moodle_bank(io.BytesIO(first)).values()] == [2]
 
 
 def test_a_canvas_quiz_is_downloaded_and_its_losses_are_listed(room, make):

@@ -29,9 +29,8 @@ def assert_within_margins(path):
     width, height = map(float, re.search(r'<page width="([\d.]+)" height="([\d.]+)"', boxes).groups())
     for word in re.finditer(r'xMin="(.+?)" yMin="(.+?)" xMax="(.+?)" yMax="(.+?)">', boxes):
         left, top, right, bottom = map(float, word.groups())
-        assert left > 50 and right < width - 50 and top > 0 and bottom < height, word.string[word.start() :][
-            :120
-        ]
+        context = boxes[word.start() :][:120]
+        assert left > 50 and right < width - 50 and top > 0 and bottom < height, context
 
 
 def test_answers_are_in_the_keys_and_not_on_the_paper(tmp_path):

@@ -109,15 +109,8 @@ def test_a_workbook_that_unpacks_past_a_limit_is_refused_unread(piece, count, wo
 def test_in_csv_text_cannot_run_as_a_formula_and_a_negative_number_gets_no_quote():
     data = b"".join(csv_chunks([["=1+1", " -Ann", "00042", -2.5, 10.0, 1e-5, None]]))
 
-    assert next(csv.reader([data.decode("utf-8-sig")])) == [
-        "'=1+1",
-        "' -Ann",
-        "00042",
-        "-2.5",
-        "10",
-        "0.00001",
-        "",
-    ]
+    cells = next(csv.reader([data.decode("utf-8-sig")]))
+    assert cells == ["'=1+1", "' -Ann", "00042", "-2.5", "10", "0.00001", ""]
 
 
 def test_csv_starts_with_the_mark_by_which_excel_knows_utf8():

@@ -4,12 +4,10 @@ import pytest
 
 from grader import bank
 from grader.errors import Refusal
+from tests.engine.chapter import GIVEN
 from tests.questions.drawn import marks
 
-EXAMPLE = [
-    {"W": [[0.3, -0.2], [0.5, 0.1]], "b": [0.1, -0.1], "activation": "sigmoid"},
-    {"W": [[0.8, -0.6]], "b": [0.2], "activation": "sigmoid"},
-]
+EXAMPLE = GIVEN["layers"]
 LOGITS = {"number": 5, "features": 30, "logits": [0, 1], "applied": "softmax"}
 # Class 1 lies above x1 + x2 = 3.
 POINTS = {"points": [[1, 1], [0, 2], [2, 2], [4, 1]], "classes": [0, 0, 1, 1]}

@@ -1,5 +1,3 @@
-"""`grader check`"""
-
 from __future__ import annotations
 
 import re

@@ -14,13 +14,12 @@ def demo(students: int) -> None:
     from rich.console import Console
     from rich.progress import Progress
 
-    from grader.cli.database import session
+    from grader.cli.database import session, site_address
     from grader.engine import fresh_seed
     from grader.records import accounts, student_links
     from grader.records.demo import fill
-    from grader.settings import load_settings
 
-    now, address = datetime.now(UTC), load_settings().base_url or "http://127.0.0.1:8000"
+    now, address = datetime.now(UTC), site_address()
     with session() as db:
         with Progress(console=Console(stderr=True), transient=True) as progress:
             task = progress.add_task("Simulating students", total=students)

@@ -1,5 +1,3 @@
-"""`grader generate`"""
-
 from __future__ import annotations
 
 import dataclasses
@@ -102,9 +100,8 @@ def generate(
                 from grader.files.papers import Printing
                 from grader.files.printing import print_run
 
-                notes = print_run(
-                    run, Printing(language, paper_size, solutions, course, not one_sided), files
-                )
+                printing = Printing(language, paper_size, solutions, course, not one_sided)
+                notes = print_run(run, printing, files)
             else:
                 from grader.files.exports import export
 

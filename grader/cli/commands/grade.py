@@ -1,5 +1,3 @@
-"""`grader grade`"""
-
 from __future__ import annotations
 
 import codecs

@@ -1,5 +1,3 @@
-"""`grader questions`"""
-
 from __future__ import annotations
 
 import json

@@ -14,12 +14,11 @@ def recover(email: str | None) -> None:
 
     With a single administrator, EMAIL can be left out.
     """
-    from grader.cli.database import session
+    from grader.cli.database import session, site_address
     from grader.records import accounts
     from grader.records.models.people import Person
-    from grader.settings import load_settings
 
-    now, address = datetime.now(UTC), load_settings().base_url or "http://127.0.0.1:8000"
+    now, address = datetime.now(UTC), site_address()
     with session() as db:
         if code := accounts.first_start_code(db, now):
             click.echo(f"There is no administrator yet. To become one, open\n  {address}/in/{code}")

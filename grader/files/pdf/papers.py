@@ -61,14 +61,13 @@ def _paper(run: Run, paper: Paper, content: Content) -> Json:
 
 def _question(variant: Variant, content: Content) -> Json:
     parts = (_boxes(variant, index, content) for index in range(len(variant.parts)))
+    groups = itertools.groupby(parts, lambda part: part["kind"] == "choice")
     rounded = any(part.kind == "numbers" for part in variant.parts)
     return {
         "blocks": content.blocks(variant.question()),
         "advice": wording.decimals(variant.decimals).in_language(content.language) if rounded else None,
         "room": _room(variant),
-        "answers": [
-            list(run) for _choice, run in itertools.groupby(parts, lambda part: part["kind"] == "choice")
-        ],
+        "answers": [list(group) for _choice, group in groups],
         "tall": sum(len(part.options) or math.prod(part.shape) for part in variant.parts) > 36,
     }
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+import numpy as np
+
 from grader.engine import Part, Variant
 from grader.engine.reading import is_blank
 from grader.errors import Unreadable
@@ -60,8 +62,7 @@ def may_have_lost_a_zero(cell: str, variant: Variant, part: Part) -> bool:
 def _is_date_serial(cell: str, variant: Variant, part: Part) -> bool:
     if part.kind != "numbers" or not re.fullmatch(r"[0-9]{5}", cell) or int(cell) not in _DATE_SERIALS:
         return False
-    [step] = [step for step in variant.asked if step.name == part.name]
-    return bool(max(map(abs, variant.expected(step).entries.values)) < 1000)
+    return bool(np.abs(variant.key[part.name]).max() < 1000)
 
 
 def _option(cell: str, part: Part) -> str:

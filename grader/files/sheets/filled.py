@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from xlsxwriter.utility import xl_col_to_name
 
@@ -15,6 +15,7 @@ from grader.files.papers import Paper, Student, letter
 from grader.files.sheets import cells
 from grader.files.sheets.blank import RECORD
 from grader.files.sheets.versions import Versions
+from grader.language import SOURCE_LANGUAGE
 from grader.render import notation
 
 MAX_SHEET_ROWS = 10_000
@@ -91,7 +92,7 @@ def read_sheet(content: bytes, versions: Versions, student_ids: Collection[str] 
         if script.absent and not any(script.student):
             continue
         # A copy, so that only one paper's variants are in memory at a time.
-        yield script if script.absent else _answered(Script(**vars(script)), row, header, versions)
+        yield script if script.absent else _answered(replace(script), row, header, versions)
 
 
 def _table(content: bytes) -> tuple[Header, list[tables.Row]]:
@@ -176,7 +177,7 @@ def _answered(script: Script, row: tables.Row, header: Header, versions: Version
                 try:
                     answers[part.name] = cells.answer_in(cell, variant, part)
                 except Refusal as refusal:
-                    script.problems.append(f"{where}: {notation.inline(refusal.message, 'en')}")
+                    script.problems.append(f"{where}: {notation.inline(refusal.message, SOURCE_LANGUAGE)}")
                     continue
                 if cells.may_have_lost_a_zero(cell, variant, part):
                     script.warnings.append(

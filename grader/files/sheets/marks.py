@@ -32,9 +32,8 @@ def marked(script: Script, language: str) -> dict[str, Any]:
         return found
     questions = []
     feedback: list[str] = []
-    for number, ((variant, points), answers) in enumerate(
-        zip(script.paper.questions, script.answers, strict=True), 1
-    ):
+    answered = zip(script.paper.questions, script.answers, strict=True)
+    for number, ((variant, points), answers) in enumerate(answered, 1):
         result = variant.grade(answers, script.paper.follow_through)
         questions.append({"points": points * result.score, "max_points": points, **result.to_json(language)})
         feedback.extend(_feedback(number, variant, result, language))

@@ -21,14 +21,8 @@ def test_an_item_asks_for_the_final_value_and_says_so(tmp_path):
     [item] = group.items
 
     # The last two come of leaving out the last bias, and of skipping the last sigmoid.
-    assert [item.score(typed) for typed in (0.5728, 0.5727, 0.572772, 0.5778, 0.5233, 0.2932)] == [
-        1,
-        1,
-        1,
-        0,
-        0,
-        0,
-    ]
+    scores = [item.score(typed) for typed in (0.5728, 0.5727, 0.572772, 0.5778, 0.5233, 0.2932)]
+    assert scores == [1, 1, 1, 0, 0, 0]
     assert group.points == 8 and "0.6106" in visible(item.feedback["general_fb"])
     assert 'Question 1 (Forward pass): An item holds one answer, so only "y_hat" is asked' in report
 
@@ -98,11 +92,8 @@ def test_swapped_sides_of_a_shape_earn_nothing(tmp_path):
 def test_canvas_keeps_solutions_back_as_the_set_does(tmp_path, kind, attempts, hidden):
     settings, _, _ = exported(tmp_path, set_file(tmp_path, WORKED, kind=kind, time_limit_minutes=45))
 
-    assert [settings[name] for name in ("allowed_attempts", "hide_results", "time_limit")] == [
-        attempts,
-        hidden,
-        "45",
-    ]
+    found = [settings[name] for name in ("allowed_attempts", "hide_results", "time_limit")]
+    assert found == [attempts, hidden, "45"]
 
 
 def test_an_instructors_words_stay_text(tmp_path):
