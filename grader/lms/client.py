@@ -41,7 +41,6 @@ class Reply(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: bytes
-    whole: bool = True
 
     @property
     def ok(self) -> bool:
@@ -114,7 +113,7 @@ class Client:
         if len(content) > limit:
             response.close()  # The unread rest would be taken for the next reply.
         response.release_conn()
-        return Reply(response.status, response.headers, content[:limit], whole=len(content) <= limit)
+        return Reply(response.status, response.headers, content[:limit])
 
     def _connect(self, host: str, port: int) -> socket.socket:
         try:

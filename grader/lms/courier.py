@@ -17,8 +17,7 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
-from sqlalchemy import bindparam, exists, select, update
-from sqlalchemy.exc import SQLAlchemyError
+import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.lms import webhooks
@@ -36,10 +35,10 @@ TURN_SECONDS = 2.0
 
 _GONE = 410
 _DEAD_AFTER = timedelta(seconds=sum(RETRY_SECONDS))
-_RECORD = update(Delivery).where(
-    Delivery.id == bindparam("row"),
+_RECORD = sa.update(Delivery).where(
+    Delivery.id == sa.bindparam("row"),
     # SQLite may give a deleted row's id to a new one while the old is still on the wire.
-    Delivery.message_id == bindparam("message"),
+    Delivery.message_id == sa.bindparam("message"),
     # If this worker stalled past its lease, another may have got the event through meanwhile.
     Delivery.state != State.DELIVERED,
 )
@@ -60,9 +59,9 @@ class Courier:
         """Lease endpoints that have something due, the longest waiting first."""
         now = self._clock()
         waiting = (
-            select(Endpoint.id)
+            sa.select(Endpoint.id)
             .where(Endpoint.free_at <= now, Endpoint.disabled_because.is_(None))
-            .where(exists().where(Delivery.endpoint_id == Endpoint.id, *_due(now)))
+            .where(sa.exists().where(Delivery.endpoint_id == Endpoint.id, *_due(now)))
             .order_by(Endpoint.free_at)
             .limit(most)
         )
@@ -73,19 +72,19 @@ class Courier:
             # The weaker lock lets submissions go on adding deliveries that refer to the row.
             claimed += db.scalars(waiting.with_for_update(skip_locked=True, key_share=True))
             lease = {"leased_to": self._name, "free_at": now + LEASE}
-            db.execute(update(Endpoint).where(Endpoint.id.in_(claimed)).values(lease))
+            db.execute(sa.update(Endpoint).where(Endpoint.id.in_(claimed)).values(lease))
         db.commit()
         return claimed
 
     def renew(self, db: Session, endpoint_ids: Collection[int]) -> None:
-        held = update(Endpoint).where(Endpoint.id.in_(endpoint_ids), Endpoint.leased_to == self._name)
+        held = sa.update(Endpoint).where(Endpoint.id.in_(endpoint_ids), Endpoint.leased_to == self._name)
         db.execute(held.values(free_at=self._clock() + LEASE))
         db.commit()
 
     def take_turn(self, db: Session, endpoint_id: int) -> bool:
         """Send a batch to a claimed endpoint and give it up. True if more is likely to be due."""
         endpoint = db.get(Endpoint, endpoint_id, populate_existing=True)
-        due = select(Delivery).where(Delivery.endpoint_id == endpoint_id, *_due(self._clock()))
+        due = sa.select(Delivery).where(Delivery.endpoint_id == endpoint_id, *_due(self._clock()))
         batch = db.scalars(due.order_by(Delivery.due_at, Delivery.id).limit(BATCH)).all()
         if endpoint is None:
             return False
@@ -113,7 +112,7 @@ class Courier:
                     return
                 try:
                     outcome = send(delivery)
-                except SQLAlchemyError:
+                except sa.exc.SQLAlchemyError:
                     raise
                 except Exception:
                     # One event that trips a fault of ours must not block those behind it.
@@ -144,7 +143,7 @@ class Courier:
                 changes["disabled_because"] = "It answered 410 Gone."
             elif State.FAILED in states and silent:
                 changes["disabled_because"] = "Nothing has reached it for three days."
-        held = update(Endpoint).where(Endpoint.id == endpoint.id, Endpoint.leased_to == self._name)
+        held = sa.update(Endpoint).where(Endpoint.id == endpoint.id, Endpoint.leased_to == self._name)
         db.execute(held.values(changes))
         if rows:
             db.connection().execute(_RECORD, rows)

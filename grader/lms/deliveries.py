@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Select, and_, delete, func, or_, select, update
+import sqlalchemy as sa
 from sqlalchemy.orm import Session, joinedload
 
 from grader.errors import NotFound
@@ -19,9 +19,9 @@ KEEP_UNDELIVERED = timedelta(days=180)
 # By then the quick retries are over, and a passing hiccup would have passed.
 _LASTING_TRIES = 5
 _PURGED_AT_ONCE = 1000
-_FAILING = and_(
+_FAILING = sa.and_(
     Delivery.state.in_([State.PENDING, State.FAILED]),
-    or_(Delivery.state == State.FAILED, Delivery.tries >= _LASTING_TRIES),
+    sa.or_(Delivery.state == State.FAILED, Delivery.tries >= _LASTING_TRIES),
     Delivery.type != TEST_TYPE,
 )
 
@@ -37,13 +37,13 @@ class Trouble(NamedTuple):
 
 
 def endpoint(db: Session, course_id: int, endpoint_id: int) -> Endpoint:
-    if found := db.scalar(select(Endpoint).filter_by(course_id=course_id, id=endpoint_id)):
+    if found := db.scalar(sa.select(Endpoint).filter_by(course_id=course_id, id=endpoint_id)):
         return found
     raise NotFound("This course has no such webhook.")
 
 
-def log(endpoint: Endpoint, state: State | None = None) -> Select[Delivery]:
-    query = select(Delivery).where(Delivery.endpoint_id == endpoint.id)
+def log(endpoint: Endpoint, state: State | None = None) -> sa.Select[Delivery]:
+    query = sa.select(Delivery).where(Delivery.endpoint_id == endpoint.id)
     return query.where(Delivery.state == state) if state else query
 
 
@@ -55,7 +55,9 @@ def page(db: Session, endpoint: Endpoint, state: State | None, before: int) -> P
 
 
 def find(db: Session, course_id: int, delivery_id: int) -> Delivery:
-    query = select(Delivery).join(Endpoint).where(Endpoint.course_id == course_id, Delivery.id == delivery_id)
+    query = (
+        sa.select(Delivery).join(Endpoint).where(Endpoint.course_id == course_id, Delivery.id == delivery_id)
+    )
     if delivery := db.scalar(query):
         return delivery
     raise NotFound("This course has no such delivery.")
@@ -63,8 +65,12 @@ def find(db: Session, course_id: int, delivery_id: int) -> Delivery:
 
 def troubles(db: Session, course_id: int) -> list[Trouble]:
     """Endpoints that we had to turn off, or that events keep failing to reach."""
-    failing = select(func.count()).where(Delivery.endpoint_id == Endpoint.id, _FAILING).scalar_subquery()
-    found = db.execute(select(Endpoint, failing).where(Endpoint.course_id == course_id).order_by(Endpoint.id))
+    failing = (
+        sa.select(sa.func.count()).where(Delivery.endpoint_id == Endpoint.id, _FAILING).scalar_subquery()
+    )
+    found = db.execute(
+        sa.select(Endpoint, failing).where(Endpoint.course_id == course_id).order_by(Endpoint.id)
+    )
     return [
         Trouble(endpoint, count)
         for endpoint, count in found
@@ -79,37 +85,39 @@ def resend(db: Session, delivery: Delivery, now: datetime) -> int:
 def resend_failed(db: Session, endpoint: Endpoint, now: datetime) -> int:
     """Those still being retried are included, since their next try may be hours away."""
     unsent = Delivery.state.in_([State.PENDING, State.FAILED])
-    return _queue_again(db, endpoint.id, and_(unsent, Delivery.tries > 0, Delivery.type != TEST_TYPE), now)
+    return _queue_again(db, endpoint.id, sa.and_(unsent, Delivery.tries > 0, Delivery.type != TEST_TYPE), now)
 
 
 def dismiss_failed(db: Session, endpoint: Endpoint) -> None:
     """For failures that nobody can mend, which would otherwise be reported for ever."""
-    failed = update(Delivery).where(Delivery.endpoint_id == endpoint.id, _FAILING)
+    failed = sa.update(Delivery).where(Delivery.endpoint_id == endpoint.id, _FAILING)
     db.execute(failed.values(state=State.SKIPPED))
     db.commit()
 
 
 def purge(db: Session, now: datetime) -> None:
     settled = Delivery.state.in_([State.DELIVERED, State.SKIPPED])
-    old = select(Delivery.id).where(
-        or_(and_(settled, Delivery.due_at < now - KEEP_SETTLED), Delivery.due_at < now - KEEP_UNDELIVERED)
+    old = sa.select(Delivery.id).where(
+        sa.or_(
+            sa.and_(settled, Delivery.due_at < now - KEEP_SETTLED), Delivery.due_at < now - KEEP_UNDELIVERED
+        )
     )
     after = 0
     # In short transactions, so that submissions go on meanwhile.
     while ids := db.scalars(
         old.where(Delivery.id > after).order_by(Delivery.id).limit(_PURGED_AT_ONCE)
     ).all():
-        db.execute(delete(Delivery).where(Delivery.id.in_(ids)))
+        db.execute(sa.delete(Delivery).where(Delivery.id.in_(ids)))
         db.commit()
         after = ids[-1]
 
 
-def _queue_again(db: Session, endpoint_id: int, which: ColumnElement[bool], now: datetime) -> int:
+def _queue_again(db: Session, endpoint_id: int, which: sa.ColumnElement[bool], now: datetime) -> int:
     """Asking to resend says that the receiver is back, so it also ends a pause and turns it on."""
-    endpoint = update(Endpoint).where(Endpoint.id == endpoint_id)
+    endpoint = sa.update(Endpoint).where(Endpoint.id == endpoint_id)
     db.execute(endpoint.values(disabled_because=None))
     db.execute(endpoint.where(Endpoint.leased_to.is_(None)).values(free_at=now))
-    again = update(Delivery).where(Delivery.endpoint_id == endpoint_id, which)
+    again = sa.update(Delivery).where(Delivery.endpoint_id == endpoint_id, which)
     queued = db.connection().execute(again.values(state=State.PENDING, due_at=now, tries=0, resent=True))
     db.commit()
     return queued.rowcount

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Literal
 
+import sqlalchemy as sa
 from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
-from sqlalchemy import delete, exists, select
 from sqlalchemy.orm import Session
 
 from grader.errors import NotFound, Refusal
@@ -52,7 +52,7 @@ def open_hook(db: Session, course: Course) -> str:
 
 
 def close_hook(db: Session, course: Course) -> None:
-    db.execute(delete(EnrolmentHook).where(EnrolmentHook.course_id == course.id))
+    db.execute(sa.delete(EnrolmentHook).where(EnrolmentHook.course_id == course.id))
     db.commit()
 
 
@@ -83,7 +83,7 @@ def receive(
     if student is None or student.role != Role.STUDENT:
         raise Refusal(f'No student in this course has the id "{student_id}".', "data.student_id")
     theirs = EnrolmentMessage.membership_id == student.id
-    if db.scalar(select(exists().where(theirs, EnrolmentMessage.happened_at > happened_at))):
+    if db.scalar(sa.select(sa.exists().where(theirs, EnrolmentMessage.happened_at > happened_at))):
         db.commit()
         return "overtaken"
     if message.type == "student.enrolled":

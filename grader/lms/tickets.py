@@ -5,7 +5,7 @@ from __future__ import annotations
 import secrets
 from datetime import datetime, timedelta
 
-from sqlalchemy import delete
+import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.errors import Conflict, Forbidden
@@ -39,7 +39,7 @@ def issue(db: Session, problem_set: ProblemSet, student_id: str, now: datetime) 
 
 def spend(db: Session, token: str, now: datetime) -> tuple[Membership, int]:
     """The student, and the id of the problem set."""
-    spending = delete(Ticket).where(Ticket.digest == digest(token), Ticket.expires_at > now)
+    spending = sa.delete(Ticket).where(Ticket.digest == digest(token), Ticket.expires_at > now)
     spent = db.execute(spending.returning(Ticket.membership_id, Ticket.problem_set_id)).first()
     db.commit()
     student = db.get(Membership, spent.membership_id) if spent else None

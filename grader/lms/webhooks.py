@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import orjson
-from sqlalchemy import select
+import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.errors import Conflict, NotFound, Refusal
@@ -26,7 +26,7 @@ TURNED_OFF = "Staff turned it off."
 
 
 def in_course(db: Session, course_id: int) -> list[Endpoint]:
-    webhooks = select(Endpoint).where(Endpoint.course_id == course_id, Endpoint.url.is_not(None))
+    webhooks = sa.select(Endpoint).where(Endpoint.course_id == course_id, Endpoint.url.is_not(None))
     return list(db.scalars(webhooks.order_by(Endpoint.id)))
 
 

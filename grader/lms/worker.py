@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 
-from sqlalchemy import Engine, delete
+import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.lms import deliveries
@@ -17,9 +17,7 @@ from grader.lms.client import Client
 from grader.lms.courier import LEASE, Courier
 from grader.lms.lti import keys
 from grader.records import housekeeping, practice, settling
-from grader.records.database import UNAVAILABLE, open_session
-from grader.records.models.lti import Invitation, Login
-from grader.records.models.webhooks import EnrolmentMessage, Ticket
+from grader.records.database import UNAVAILABLE, open_session, reason_for
 
 POLL_SECONDS = 0.5
 # Each has a thread to itself, which spends its time waiting on the network.
@@ -31,26 +29,19 @@ _log = logging.getLogger(__name__)
 Chore = Callable[[Session, datetime], object]
 
 
-def remove_expired(db: Session, now: datetime) -> None:
-    for model in (Login, Invitation, Ticket, EnrolmentMessage):
-        db.execute(delete(model).where(model.expires_at <= now))
-        db.commit()
-    keys.retire(db, now)
-
-
 # With the seconds between runs.
 CHORES: dict[Chore, float] = {
     settling.sweep: 5,
-    housekeeping.remove_expired: 600,
     # Anyone can begin an LTI login, so their rows are not left to pile up.
-    remove_expired: 60,
+    housekeeping.remove_expired: 60,
+    keys.retire: 60,
     practice.expire: 3600,
     deliveries.purge: 6 * 3600,
 }
 
 
 class Worker:
-    def __init__(self, engine: Engine, client: Client, clock: Callable[[], datetime]) -> None:
+    def __init__(self, engine: sa.Engine, client: Client, clock: Callable[[], datetime]) -> None:
         self._engine, self._clock = engine, clock
         self._courier = Courier(client, clock)
         self._turns: dict[threading.Thread, int] = {}
@@ -105,7 +96,7 @@ class Worker:
                 yield db
         except UNAVAILABLE as error:
             if not self._database_away:
-                _log.warning("Waiting for the database: %s", getattr(error, "orig", error))
+                _log.warning("Waiting for the database: %s", reason_for(error))
             self._database_away = True
         except Exception:
             _log.exception("Background work failed")

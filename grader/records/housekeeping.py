@@ -7,10 +7,12 @@ from datetime import datetime
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from grader.records.models.lti import Invitation, Login
 from grader.records.models.people import Link, SignIn, Tally
+from grader.records.models.webhooks import EnrolmentMessage, Ticket
 
 
 def remove_expired(db: Session, now: datetime) -> None:
-    for model in (SignIn, Link, Tally):
+    for model in (SignIn, Link, Tally, Login, Invitation, Ticket, EnrolmentMessage):
         db.execute(sa.delete(model).where(model.expires_at <= now))
         db.commit()

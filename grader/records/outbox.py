@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import islice
 from typing import Any, NamedTuple
 
-from sqlalchemy import bindparam, insert, select
+import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.records.models.people import Membership
@@ -50,11 +50,11 @@ TYPES: dict[type[Event], str] = {
 }
 
 # Built once, since every submission runs them.
-_LISTENERS = select(Endpoint.id, Endpoint.events).where(Endpoint.course_id == bindparam("course_id"))
-_STUDENT_IDS = select(Membership.id, Membership.student_id).where(
-    Membership.id.in_(bindparam("ids", expanding=True))
+_LISTENERS = sa.select(Endpoint.id, Endpoint.events).where(Endpoint.course_id == sa.bindparam("course_id"))
+_STUDENT_IDS = sa.select(Membership.id, Membership.student_id).where(
+    Membership.id.in_(sa.bindparam("ids", expanding=True))
 )
-_INSERT = insert(Delivery)
+_INSERT = sa.insert(Delivery)
 
 
 def publish(db: Session, course_id: int, events: Iterable[Event], now: datetime) -> None:

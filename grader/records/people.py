@@ -117,6 +117,11 @@ def set_role(db: Session, member: Membership, role: Role) -> None:
     db.commit()
 
 
+def cancel_invitations(db: Session, course_id: int) -> None:
+    """An instructor who leaves could come back through one that they made, or saw. The caller commits."""
+    db.execute(sa.delete(Link).where(Link.course_id == course_id, Link.role.is_not(None)))
+
+
 def _step_down(db: Session, member: Membership) -> None:
     if member.role != Role.INSTRUCTOR or member.withdrawn:
         return
@@ -124,5 +129,4 @@ def _step_down(db: Session, member: Membership) -> None:
     others = staff(member.course_id).where(Membership.role == Role.INSTRUCTOR, Membership.id != member.id)
     if db.scalar(others.limit(1)) is None:
         raise Conflict("A course needs an instructor. Invite another one first.")
-    # Otherwise they could come back through an invitation that they made, or saw, beforehand.
-    db.execute(sa.delete(Link).where(Link.course_id == member.course_id, Link.role.is_not(None)))
+    cancel_invitations(db, member.course_id)

@@ -11,9 +11,9 @@ from importlib.metadata import version
 from types import ModuleType
 from typing import Any
 
+import sqlalchemy as sa
 from apiflask import APIFlask
 from flask import Blueprint, g
-from sqlalchemy import Engine
 from werkzeug.routing import IntegerConverter, Map
 
 from grader.records.database import UNAVAILABLE, open_session
@@ -61,7 +61,7 @@ class IdConverter(IntegerConverter):
 def create_app(
     settings: Settings | None = None,
     clock: Callable[[], datetime] = lambda: datetime.now(UTC),
-    engine: Engine | None = None,
+    engine: sa.Engine | None = None,
 ) -> Application:
     settings = settings or load_settings()
     engine = engine or open_database(settings)

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from grader.errors import Refusal
 from grader.lms.client import Client
-from grader.lms.lti.platforms import Tool
+from grader.lms.lti.registration import Tool
 from grader.records.models.people import Membership
 from grader.web import access, failures
 

@@ -117,7 +117,7 @@ def test_a_long_reply_is_cut_and_does_not_spoil_the_next(receiver):
     first = client.request("POST", receiver.url, {}, limit=10)
     receiver.reply = (200, {}, b"next")
 
-    assert (first.body, first.whole) == (b"x" * 10, False)
+    assert first.body == b"x" * 10
     assert client.request("POST", receiver.url, {}).body == b"next"
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from datetime import datetime
 
-from sqlalchemy import exists, select
+import sqlalchemy as sa
 from sqlalchemy.orm import Session, aliased, joinedload
 
 from grader.errors import Conflict, NotFound
@@ -28,7 +28,9 @@ def context_of(db: Session, course_id: int) -> Context:
 
 
 def in_course(db: Session, course_id: int) -> list[Activity]:
-    query = select(Activity).where(Activity.course_id == course_id).options(joinedload(Activity.problem_set))
+    query = (
+        sa.select(Activity).where(Activity.course_id == course_id).options(joinedload(Activity.problem_set))
+    )
     return list(db.scalars(query.order_by(Activity.id)))
 
 
@@ -44,7 +46,7 @@ def note(db: Session, context: Context, launch: claims.Launch, now: datetime) ->
     assert launch.link
     named = str(launch.custom.get(claims.PROBLEM_SET, "")).strip()
     named_id = int(named) if re.fullmatch(r"[0-9]{1,9}", named) else None
-    activity = db.scalar(select(Activity).filter_by(course_id=context.course_id, lms_id=launch.link.id))
+    activity = db.scalar(sa.select(Activity).filter_by(course_id=context.course_id, lms_id=launch.link.id))
     if activity is None:
         if named_id is None and launch.grades.lineitem is None:
             return None
@@ -97,7 +99,7 @@ def add_column(db: Session, context: Context, problem_set_id: int, now: datetime
     if context.columns_url is None:
         raise Conflict("The LMS does not let this tool add columns. Add an assignment there instead.")
     lock(db, context)
-    if not db.scalar(select(exists().where(Activity.problem_set_id == problem_set.id))):
+    if not db.scalar(sa.select(sa.exists().where(Activity.problem_set_id == problem_set.id))):
         db.add(Activity(course_id=context.course_id, title=problem_set.title, problem_set=problem_set))
         grades.send_to_lms(db, problem_set, now)
     db.commit()
@@ -126,14 +128,16 @@ def _set_in(db: Session, context: Context, problem_set_id: int) -> ProblemSet:
 
 def _own_set(db: Session, context: Context, named_id: int) -> ProblemSet | None:
     """The named set if it is this course's, or else what stands for it here."""
-    stand_ins = select(Activity.problem_set_id).filter_by(course_id=context.course_id, named_set_id=named_id)
-    own = select(ProblemSet).where(ProblemSet.course_id == context.course_id)
+    stand_ins = sa.select(Activity.problem_set_id).filter_by(
+        course_id=context.course_id, named_set_id=named_id
+    )
+    own = sa.select(ProblemSet).where(ProblemSet.course_id == context.course_id)
     return db.scalar(own.filter_by(id=named_id)) or db.scalar(own.where(ProblemSet.id.in_(stand_ins)))
 
 
 def _same_teacher(db: Session, context: Context, original: ProblemSet) -> bool:
     here, there = aliased(Membership), aliased(Membership)
-    teaching_both = exists().where(
+    teaching_both = sa.exists().where(
         Context.course_id == original.course_id,
         Context.platform_id == context.platform_id,
         here.course_id == context.course_id,
@@ -142,4 +146,4 @@ def _same_teacher(db: Session, context: Context, original: ProblemSet) -> bool:
         *(one.role == Role.INSTRUCTOR for one in (here, there)),
         *(~one.withdrawn for one in (here, there)),
     )
-    return bool(db.scalar(select(teaching_both)))
+    return bool(db.scalar(sa.select(teaching_both)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from datetime import datetime
 
-from sqlalchemy import delete
+import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.errors import Conflict, Forbidden, Refusal
@@ -40,7 +40,7 @@ def connect(db: Session, teacher: Membership, invitation: Link, now: datetime) -
         columns_url=old.columns_url,
         roster_url=old.roster_url,
     )
-    db.execute(delete(Endpoint).where(Endpoint.id == old.endpoint_id))  # The old context goes with it.
+    db.execute(sa.delete(Endpoint).where(Endpoint.id == old.endpoint_id))  # The old context goes with it.
     db.add(context)
     member = people.add_member(
         db,

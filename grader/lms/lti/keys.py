@@ -8,10 +8,10 @@ from functools import lru_cache
 from typing import Any
 
 import jwt
+import sqlalchemy as sa
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from jwt.algorithms import RSAAlgorithm
-from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from grader.records.models.lti import SigningKey
@@ -25,7 +25,7 @@ TOKEN_LIFETIME = timedelta(minutes=5)
 
 def published(db: Session, now: datetime) -> list[SigningKey]:
     """Oldest first. The first call makes one."""
-    keys = list(db.scalars(select(SigningKey).order_by(SigningKey.signs_from, SigningKey.id)))
+    keys = list(db.scalars(sa.select(SigningKey).order_by(SigningKey.signs_from, SigningKey.id)))
     if not keys:
         keys = [_generate(now)]
         db.add_all(keys)
@@ -43,15 +43,15 @@ def rotate(db: Session, now: datetime, at_once: bool = False) -> None:
     published(db, now)
     key = _generate(now if at_once else now + LEAD)
     if at_once:
-        db.execute(delete(SigningKey))
+        db.execute(sa.delete(SigningKey))
     db.add(key)
     db.commit()
 
 
 def retire(db: Session, now: datetime) -> None:
-    settled = select(SigningKey.signs_from).where(SigningKey.signs_from <= now - OVERLAP)
+    settled = sa.select(SigningKey.signs_from).where(SigningKey.signs_from <= now - OVERLAP)
     if newest := db.scalar(settled.order_by(SigningKey.signs_from.desc()).limit(1)):
-        db.execute(delete(SigningKey).where(SigningKey.signs_from < newest))
+        db.execute(sa.delete(SigningKey).where(SigningKey.signs_from < newest))
         db.commit()
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import select
+import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.errors import Forbidden
@@ -63,7 +63,7 @@ def _deployment(launch: claims.Launch) -> str:
 
 def _find(db: Session, platform: Platform, launch: claims.Launch, course: claims.Named) -> Context | None:
     return db.scalar(
-        select(Context).filter_by(platform=platform, deployment_id=_deployment(launch), lms_id=course.id)
+        sa.select(Context).filter_by(platform=platform, deployment_id=_deployment(launch), lms_id=course.id)
     )
 
 

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 import jwt
-from sqlalchemy import delete, select
+import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.errors import Forbidden, Refusal
@@ -104,7 +104,7 @@ def finish(
     platform = login.platform
     if not hmac.compare_digest(digest(browser_secret), login.browser_digest):
         raise BadLaunch("The launch began in another browser.")
-    spent = db.scalar(delete(Login).where(Login.state == login.state).returning(Login.state))
+    spent = db.scalar(sa.delete(Login).where(Login.state == login.state).returning(Login.state))
     db.commit()
     if spent is None:
         raise BadLaunch("The launch has been used already.")
@@ -129,7 +129,7 @@ def finish(
 
 
 def _platform(db: Session, issuer: str, client_id: str | None) -> Platform:
-    query = select(Platform).where(Platform.issuer == issuer)
+    query = sa.select(Platform).where(Platform.issuer == issuer)
     found = db.scalars(query.where(Platform.client_id == client_id) if client_id else query).all()
     if not found:
         named = f" and the client id {client_id[:200]}" if client_id else ""

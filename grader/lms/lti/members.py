@@ -6,7 +6,7 @@ import secrets
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import delete, select
+import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.errors import Conflict, Refusal
@@ -16,7 +16,7 @@ from grader.lms.lti.services import Services
 from grader.records import grades, people, student_links
 from grader.records.database import lock
 from grader.records.models.lti import Context
-from grader.records.models.people import Link, Membership, Role
+from grader.records.models.people import Membership, Role
 
 MAX_MEMBERS = 50_000
 
@@ -36,7 +36,7 @@ class Synced(NamedTuple):
 
 def find(db: Session, context: Context, subject: str) -> Membership | None:
     return db.scalar(
-        select(Membership).where(
+        sa.select(Membership).where(
             Membership.course_id == context.course_id,
             Membership.lms_issuer == context.platform.issuer,
             Membership.lms_subject == subject,
@@ -72,7 +72,7 @@ def enrol(db: Session, context: Context, user: claims.Member, role: Role, now: d
 def sync(db: Session, client: Client, context: Context, now: datetime) -> Synced:
     """Nothing is written until the last page has come, since who has left is inferred from the whole."""
     listed = list(_listing(db, client, context, now).values())
-    from_lms = select(Membership).where(
+    from_lms = sa.select(Membership).where(
         Membership.course_id == context.course_id, Membership.lms_subject.is_not(None)
     )
     known = {member.lms_subject: member for member in db.scalars(from_lms)}
@@ -127,10 +127,10 @@ def _changes(member: Membership, user: claims.Member, role: Role) -> dict[str, o
 
 
 def _end_old_ways_in(db: Session, member: Membership) -> None:
-    """A student's link must not come to open a staff role, nor an invitation let a former instructor back."""
+    """A student's link must not come to open a staff role."""
     student_links.revoke(db, member)
     if member.role == Role.INSTRUCTOR:
-        db.execute(delete(Link).where(Link.course_id == member.course_id, Link.role.is_not(None)))
+        people.cancel_invitations(db, member.course_id)
 
 
 def _from_roster_file(db: Session, context: Context, user: claims.Member, role: Role) -> Membership | None:
@@ -143,4 +143,6 @@ def _from_roster_file(db: Session, context: Context, user: claims.Member, role: 
 
 
 def _is_free(db: Session, context: Context, student_id: str) -> bool:
-    return not db.scalar(select(Membership.id).filter_by(course_id=context.course_id, student_id=student_id))
+    return not db.scalar(
+        sa.select(Membership.id).filter_by(course_id=context.course_id, student_id=student_id)
+    )

@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import urlsplit
 
+import sqlalchemy as sa
 from pydantic import RootModel
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from grader.errors import Refusal
@@ -57,7 +57,7 @@ class Passback:
 
     def send(self, db: Session, delivery: Delivery) -> Outcome | None:
         """None if the platform is so busy with other courses that no try was made."""
-        context = db.scalar(select(Context).where(Context.endpoint_id == delivery.endpoint_id))
+        context = db.scalar(sa.select(Context).where(Context.endpoint_id == delivery.endpoint_id))
         student = db.get(Membership, delivery.membership_id)
         if not (context and student and student.lms_subject) or student.withdrawn:
             return Outcome(State.SKIPPED, "This student is not in the LMS's course.")
@@ -85,7 +85,7 @@ class Passback:
     def _columns(self, db: Session, context: Context, problem_set_id: int) -> list[str]:
         """A set that is linked from the LMS, but with no column, is given one."""
         activities = db.scalars(
-            select(Activity).where(Activity.problem_set_id == problem_set_id).order_by(Activity.id)
+            sa.select(Activity).where(Activity.problem_set_id == problem_set_id).order_by(Activity.id)
         ).all()
         if activities and context.columns_url and not any(activity.column_url for activity in activities):
             activities[0].column_url = self._find_or_add_column(
@@ -168,7 +168,7 @@ class Passback:
 
 def _give_way_to_newest(db: Session, delivery: Delivery) -> bool:
     """Skip all but the newest of a student's unsent grades for a set. True if `delivery` is not that one."""
-    theirs = select(Delivery).where(Delivery.membership_id == delivery.membership_id)
+    theirs = sa.select(Delivery).where(Delivery.membership_id == delivery.membership_id)
     unsent = theirs.where(Delivery.state.in_([State.PENDING, State.FAILED]), Delivery.type == delivery.type)
     rivals = [
         other

@@ -5,12 +5,12 @@ from __future__ import annotations
 import importlib
 import pkgutil
 
-from sqlalchemy import MetaData
+import sqlalchemy as sa
 
 from grader.records.models.base import Base
 
 
-def all_tables() -> MetaData:
+def all_tables() -> sa.MetaData:
     for module in pkgutil.iter_modules(__path__):
         importlib.import_module(f"{__name__}.{module.name}")
     return Base.metadata

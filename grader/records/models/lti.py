@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ForeignKey, UniqueConstraint
+import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.records.models.base import Base
@@ -34,7 +34,7 @@ class Invitation(Base):
 class Platform(Base):
     __tablename__ = "lti_platforms"
     # All hosted Canvas schools share one issuer.
-    __table_args__ = (UniqueConstraint("issuer", "client_id"),)
+    __table_args__ = (sa.UniqueConstraint("issuer", "client_id"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str]
@@ -60,7 +60,7 @@ class Login(Base):
     state: Mapped[str] = mapped_column(primary_key=True)
     nonce: Mapped[str]
     browser_digest: Mapped[str]
-    platform_id: Mapped[int] = mapped_column(ForeignKey("lti_platforms.id", ondelete="CASCADE"))
+    platform_id: Mapped[int] = mapped_column(sa.ForeignKey("lti_platforms.id", ondelete="CASCADE"))
     parameters: Mapped[dict[str, Any]]
     expires_at: Mapped[datetime]
 
@@ -71,11 +71,11 @@ class Context(Base):
     """The course in the LMS that one of ours stands for."""
 
     __tablename__ = "lti_contexts"
-    __table_args__ = (UniqueConstraint("platform_id", "deployment_id", "lms_id"),)
+    __table_args__ = (sa.UniqueConstraint("platform_id", "deployment_id", "lms_id"),)
 
-    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), primary_key=True)
-    platform_id: Mapped[int] = mapped_column(ForeignKey("lti_platforms.id", ondelete="CASCADE"))
-    endpoint_id: Mapped[int] = mapped_column(ForeignKey("endpoints.id", ondelete="CASCADE"), unique=True)
+    course_id: Mapped[int] = mapped_column(sa.ForeignKey("courses.id", ondelete="CASCADE"), primary_key=True)
+    platform_id: Mapped[int] = mapped_column(sa.ForeignKey("lti_platforms.id", ondelete="CASCADE"))
+    endpoint_id: Mapped[int] = mapped_column(sa.ForeignKey("endpoints.id", ondelete="CASCADE"), unique=True)
     deployment_id: Mapped[str]
     lms_id: Mapped[str]
     # Present only if the platform lets us add columns to the gradebook.
@@ -91,17 +91,17 @@ class Activity(Base):
     """A link in the LMS, with the problem set that it opens and its column of the gradebook."""
 
     __tablename__ = "lti_activities"
-    __table_args__ = (UniqueConstraint("course_id", "lms_id"),)
+    __table_args__ = (sa.UniqueConstraint("course_id", "lms_id"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    course_id: Mapped[int] = mapped_column(ForeignKey("lti_contexts.course_id", ondelete="CASCADE"))
+    course_id: Mapped[int] = mapped_column(sa.ForeignKey("lti_contexts.course_id", ondelete="CASCADE"))
     # None for a column that has no activity.
     lms_id: Mapped[str | None]
     title: Mapped[str]
     # The set that the activity names. In a copied course, that is still the original's.
     named_set_id: Mapped[int | None]
     problem_set_id: Mapped[int | None] = mapped_column(
-        ForeignKey("problem_sets.id", ondelete="SET NULL"), index=True
+        sa.ForeignKey("problem_sets.id", ondelete="SET NULL"), index=True
     )
     column_url: Mapped[str | None]
 
@@ -114,7 +114,7 @@ class Score(Base):
     __tablename__ = "lti_scores"
 
     membership_id: Mapped[int] = mapped_column(
-        ForeignKey("memberships.id", ondelete="CASCADE"), primary_key=True
+        sa.ForeignKey("memberships.id", ondelete="CASCADE"), primary_key=True
     )
     column_url: Mapped[str] = mapped_column(primary_key=True)
     # The delivery that `timestamp` belongs to, for as long as its fate is unknown.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import CheckConstraint, ForeignKey
+import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.records.models.base import Base
@@ -16,15 +16,15 @@ from grader.sets import QuestionPlan
 class ProblemSet(Base):
     __tablename__ = "problem_sets"
     __table_args__ = (
-        CheckConstraint("kind IN ('homework', 'exam')", name="kind"),
-        CheckConstraint("kind = 'homework' OR show_marks <> 'at-once'", name="exam_withholds_marks"),
-        CheckConstraint("tries >= 1", name="tries"),
+        sa.CheckConstraint("kind IN ('homework', 'exam')", name="kind"),
+        sa.CheckConstraint("kind = 'homework' OR show_marks <> 'at-once'", name="exam_withholds_marks"),
+        sa.CheckConstraint("tries >= 1", name="tries"),
         # An LMS link to a deleted set must never come to open a later one.
         {"sqlite_autoincrement": True},
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), index=True)
+    course_id: Mapped[int] = mapped_column(sa.ForeignKey("courses.id", ondelete="CASCADE"), index=True)
     created_at: Mapped[datetime]
 
     title: Mapped[str]
@@ -63,10 +63,12 @@ class SetQuestion(Base):
     """A place in a set. A pool fills its place with several questions, each worth `points`."""
 
     __tablename__ = "set_questions"
-    __table_args__ = (CheckConstraint("points > 0", name="points"), {"sqlite_autoincrement": True})
+    __table_args__ = (sa.CheckConstraint("points > 0", name="points"), {"sqlite_autoincrement": True})
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    problem_set_id: Mapped[int] = mapped_column(ForeignKey("problem_sets.id", ondelete="CASCADE"), index=True)
+    problem_set_id: Mapped[int] = mapped_column(
+        sa.ForeignKey("problem_sets.id", ondelete="CASCADE"), index=True
+    )
     position: Mapped[int]
     # The question's table in SET.toml, less its id and points.
     description: Mapped[dict[str, Any]]

@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import CheckConstraint, ForeignKey, Index
+import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.records.models.base import Base
@@ -24,10 +24,10 @@ class Endpoint(Base):
     """A webhook's receiver or, without a `url`, the gradebook of the LMS that the course is part of."""
 
     __tablename__ = "endpoints"
-    __table_args__ = (CheckConstraint("(url IS NULL) = (secret IS NULL)", name="webhook_has_secret"),)
+    __table_args__ = (sa.CheckConstraint("(url IS NULL) = (secret IS NULL)", name="webhook_has_secret"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), index=True)
+    course_id: Mapped[int] = mapped_column(sa.ForeignKey("courses.id", ondelete="CASCADE"), index=True)
     url: Mapped[str | None]
     events: Mapped[list[Any]]
     secret: Mapped[str | None]
@@ -50,15 +50,15 @@ class Delivery(Base):
 
     __tablename__ = "deliveries"
     __table_args__ = (
-        CheckConstraint("state IN ('pending', 'delivered', 'failed', 'skipped')", name="known_state"),
-        Index("ix_deliveries_queue", "endpoint_id", "state", "due_at"),
-        Index("ix_deliveries_log", "endpoint_id", "id"),
+        sa.CheckConstraint("state IN ('pending', 'delivered', 'failed', 'skipped')", name="known_state"),
+        sa.Index("ix_deliveries_queue", "endpoint_id", "state", "due_at"),
+        sa.Index("ix_deliveries_log", "endpoint_id", "id"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    endpoint_id: Mapped[int] = mapped_column(ForeignKey("endpoints.id", ondelete="CASCADE"))
+    endpoint_id: Mapped[int] = mapped_column(sa.ForeignKey("endpoints.id", ondelete="CASCADE"))
     membership_id: Mapped[int | None] = mapped_column(
-        ForeignKey("memberships.id", ondelete="CASCADE"), index=True
+        sa.ForeignKey("memberships.id", ondelete="CASCADE"), index=True
     )
     message_id: Mapped[str]
     type: Mapped[str]
@@ -78,7 +78,7 @@ class Delivery(Base):
 class EnrolmentHook(Base):
     __tablename__ = "enrolment_hooks"
 
-    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), primary_key=True)
+    course_id: Mapped[int] = mapped_column(sa.ForeignKey("courses.id", ondelete="CASCADE"), primary_key=True)
     secret: Mapped[str]
 
 
@@ -87,9 +87,11 @@ class EnrolmentMessage(Base):
 
     __tablename__ = "enrolment_messages"
 
-    course_id: Mapped[int] = mapped_column(ForeignKey("courses.id", ondelete="CASCADE"), primary_key=True)
+    course_id: Mapped[int] = mapped_column(sa.ForeignKey("courses.id", ondelete="CASCADE"), primary_key=True)
     message_id: Mapped[str] = mapped_column(primary_key=True)
-    membership_id: Mapped[int] = mapped_column(ForeignKey("memberships.id", ondelete="CASCADE"), index=True)
+    membership_id: Mapped[int] = mapped_column(
+        sa.ForeignKey("memberships.id", ondelete="CASCADE"), index=True
+    )
     happened_at: Mapped[datetime]
     expires_at: Mapped[datetime]
 
@@ -100,6 +102,8 @@ class Ticket(Base):
     __tablename__ = "tickets"
 
     digest: Mapped[str] = mapped_column(primary_key=True)
-    membership_id: Mapped[int] = mapped_column(ForeignKey("memberships.id", ondelete="CASCADE"), index=True)
+    membership_id: Mapped[int] = mapped_column(
+        sa.ForeignKey("memberships.id", ondelete="CASCADE"), index=True
+    )
     problem_set_id: Mapped[int]
     expires_at: Mapped[datetime]

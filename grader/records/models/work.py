@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import BigInteger, CheckConstraint, ForeignKey, UniqueConstraint
+import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from grader.records.models.base import Base
@@ -18,13 +18,15 @@ class Standing(Base):
 
     __tablename__ = "standings"
     __table_args__ = (
-        UniqueConstraint("problem_set_id", "membership_id"),
-        CheckConstraint("extra_minutes >= 0 AND extra_attempts >= 0", name="extension"),
+        sa.UniqueConstraint("problem_set_id", "membership_id"),
+        sa.CheckConstraint("extra_minutes >= 0 AND extra_attempts >= 0", name="extension"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    problem_set_id: Mapped[int] = mapped_column(ForeignKey("problem_sets.id", ondelete="CASCADE"))
-    membership_id: Mapped[int] = mapped_column(ForeignKey("memberships.id", ondelete="CASCADE"), index=True)
+    problem_set_id: Mapped[int] = mapped_column(sa.ForeignKey("problem_sets.id", ondelete="CASCADE"))
+    membership_id: Mapped[int] = mapped_column(
+        sa.ForeignKey("memberships.id", ondelete="CASCADE"), index=True
+    )
     # Raised by whoever takes the lock, which tells the next holder whether what it read is still true.
     revision: Mapped[int] = mapped_column(default=0)
 
@@ -54,15 +56,15 @@ class Standing(Base):
 class Attempt(Base):
     __tablename__ = "attempts"
     __table_args__ = (
-        UniqueConstraint("standing_id", "number"),
+        sa.UniqueConstraint("standing_id", "number"),
         {"sqlite_autoincrement": True},
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    standing_id: Mapped[int] = mapped_column(ForeignKey("standings.id", ondelete="CASCADE"))
+    standing_id: Mapped[int] = mapped_column(sa.ForeignKey("standings.id", ondelete="CASCADE"))
     number: Mapped[int]
     # None for an attempt that was sat on paper.
-    seed: Mapped[int | None] = mapped_column(BigInteger)
+    seed: Mapped[int | None] = mapped_column(sa.BigInteger)
     started_at: Mapped[datetime]
     # When the sweep is to close it; None once it is finished. `rules.deadline` is what decides.
     expires_at: Mapped[datetime | None] = mapped_column(index=True)
@@ -93,14 +95,14 @@ class AttemptQuestion(Base):
 
     __tablename__ = "attempt_questions"
     __table_args__ = (
-        UniqueConstraint("attempt_id", "number"),
-        CheckConstraint("score BETWEEN 0 AND 1 AND override BETWEEN 0 AND 1", name="scores"),
+        sa.UniqueConstraint("attempt_id", "number"),
+        sa.CheckConstraint("score BETWEEN 0 AND 1 AND override BETWEEN 0 AND 1", name="scores"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    attempt_id: Mapped[int] = mapped_column(ForeignKey("attempts.id", ondelete="CASCADE"))
+    attempt_id: Mapped[int] = mapped_column(sa.ForeignKey("attempts.id", ondelete="CASCADE"))
     set_question_id: Mapped[int] = mapped_column(
-        ForeignKey("set_questions.id", ondelete="CASCADE"), index=True
+        sa.ForeignKey("set_questions.id", ondelete="CASCADE"), index=True
     )
     number: Mapped[int]
 
@@ -141,16 +143,16 @@ class Submission(Base):
 
     __tablename__ = "submissions"
     __table_args__ = (
-        UniqueConstraint("question_id", "try_number", name="uq_submissions_try"),
-        UniqueConstraint("question_id", "idempotency_key", name="uq_submissions_idempotency_key"),
-        CheckConstraint("try_number BETWEEN 1 AND tries_allowed", name="within_tries"),
-        CheckConstraint("score BETWEEN 0 AND 1", name="score"),
-        CheckConstraint("(score IS NULL) = (fault IS NOT NULL)", name="marked_or_faulted"),
+        sa.UniqueConstraint("question_id", "try_number", name="uq_submissions_try"),
+        sa.UniqueConstraint("question_id", "idempotency_key", name="uq_submissions_idempotency_key"),
+        sa.CheckConstraint("try_number BETWEEN 1 AND tries_allowed", name="within_tries"),
+        sa.CheckConstraint("score BETWEEN 0 AND 1", name="score"),
+        sa.CheckConstraint("(score IS NULL) = (fault IS NOT NULL)", name="marked_or_faulted"),
         {"sqlite_autoincrement": True},
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    question_id: Mapped[int] = mapped_column(ForeignKey("attempt_questions.id", ondelete="CASCADE"))
+    question_id: Mapped[int] = mapped_column(sa.ForeignKey("attempt_questions.id", ondelete="CASCADE"))
     try_number: Mapped[int | None]
     tries_allowed: Mapped[int]
     idempotency_key: Mapped[str | None]
@@ -184,12 +186,14 @@ class Change(Base):
     __tablename__ = "changes"
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    problem_set_id: Mapped[int] = mapped_column(ForeignKey("problem_sets.id", ondelete="CASCADE"), index=True)
+    problem_set_id: Mapped[int] = mapped_column(
+        sa.ForeignKey("problem_sets.id", ondelete="CASCADE"), index=True
+    )
     # The student concerned, if it is one. The summary never names them, so that erasure leaves no trace.
     membership_id: Mapped[int | None] = mapped_column(
-        ForeignKey("memberships.id", ondelete="CASCADE"), index=True
+        sa.ForeignKey("memberships.id", ondelete="CASCADE"), index=True
     )
-    actor_id: Mapped[int | None] = mapped_column(ForeignKey("people.id", ondelete="SET NULL"), index=True)
+    actor_id: Mapped[int | None] = mapped_column(sa.ForeignKey("people.id", ondelete="SET NULL"), index=True)
     actor_name: Mapped[str]
     at: Mapped[datetime]
     summary: Mapped[str]

@@ -9,7 +9,7 @@ from apiflask import APIBlueprint
 from flask import g, url_for
 from pydantic import Field
 
-from grader.lms.lti import activities, keys, members, platforms
+from grader.lms.lti import activities, keys, members, platforms, registration
 from grader.records.models.lti import Activity, Context, Platform
 from grader.records.models.people import Role
 from grader.web import access, outside
@@ -96,7 +96,7 @@ def remove_platform(platform_id: int) -> None:
 def invite_platform() -> dict[str, str]:
     """Make an address with which one LMS can register itself, within a week."""
     access.require_administrator()
-    return {"url": url_for("lti.register", invitation=platforms.invite(g.db, g.now), _external=True)}
+    return {"url": url_for("lti.register", invitation=registration.invite(g.db, g.now), _external=True)}
 
 
 @blueprint.post("/lti/keys")

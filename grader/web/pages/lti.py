@@ -9,7 +9,7 @@ from grader import sets
 from grader.errors import Conflict, Refusal
 from grader.language import _
 from grader.lms.client import origin, with_query
-from grader.lms.lti import connecting, deep_links, keys, launches, logins, platforms
+from grader.lms.lti import connecting, deep_links, keys, launches, logins, registration
 from grader.records import codes, links, problem_sets
 from grader.records.models.lti import Login
 from grader.records.models.people import Role
@@ -104,7 +104,7 @@ def register() -> str:
     invitation, configuration_url, token = (
         request.args.get(name, "") for name in ("invitation", "openid_configuration", "registration_token")
     )
-    platform = platforms.register(
+    platform = registration.register(
         g.db, outside.client(), invitation, configuration_url, token, outside.tool(), g.now
     )
     return render_template("lti/registered.html", platform=platform)

@@ -8,7 +8,7 @@ from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import Refusal
-from grader.lms.lti import keys, platforms
+from grader.lms.lti import keys, platforms, registration
 from grader.web import access, failures, outside
 from grader.web.localisation import notify
 
@@ -34,7 +34,7 @@ def index(invitation_url: str | None = None) -> str:
 
 @blueprint.post("/invitations")
 def invite() -> str:
-    return index(url_for("lti.register", invitation=platforms.invite(g.db, g.now), _external=True))
+    return index(url_for("lti.register", invitation=registration.invite(g.db, g.now), _external=True))
 
 
 @blueprint.route("/platforms/new", methods=["GET", "POST"])
@@ -61,7 +61,7 @@ def edit(platform_id: int | None = None) -> ResponseReturnValue:
         platform=platform,
         details=details,
         tool=outside.tool(),
-        canvas_key=json.dumps(platforms.canvas_key(outside.tool()), indent=2),
+        canvas_key=json.dumps(registration.canvas_key(outside.tool()), indent=2),
         error=error,
     )
     return page, failures.status_of(error) if error else 200
