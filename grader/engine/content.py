@@ -44,11 +44,22 @@ class Table:
     header: Sequence[Text | str]
     rows: Sequence[Sequence[Text | str | float]]
 
+    @property
+    def numeric(self) -> list[bool]:
+        """Whether each column holds only numbers, which are aligned on the right."""
+        columns = zip(*self.rows, strict=True)
+        found = [not any(isinstance(cell, Text | str) for cell in column) for column in columns]
+        return found or [False] * len(self.header)
+
 
 @dataclass(frozen=True)
 class Code:
     source: str
     numbered: bool = False
+
+    @property
+    def lines(self) -> list[str]:
+        return self.source.rstrip("\n").split("\n")
 
 
 @dataclass(frozen=True)
@@ -118,3 +129,13 @@ class WorkedStep:
     # The step's outcome: `Values` for numbers, else a sentence.
     outcome: Block | None = None
     explanation: Sequence[Block] = field(default_factory=tuple)
+
+    @property
+    def needs_label(self) -> bool:
+        """A label that is only the step's symbol would say again how its formula begins."""
+        return not (self.formula and self.formula.startswith(f"{self.label} ="))
+
+    @property
+    def closing(self) -> list[Block]:
+        """What follows the arithmetic."""
+        return [self.outcome, *self.explanation] if self.outcome else [*self.explanation]

@@ -10,8 +10,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from grader.engine.content import worded
-from grader.engine.reading import Entries as Entries
-from grader.engine.reading import read_count, read_numbers, read_shape
+from grader.engine.reading import Entries, read_count, read_numbers, read_shape
 from grader.errors import Unreadable
 from grader.language import Text, _
 

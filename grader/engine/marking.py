@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Callable, Iterable
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any
@@ -10,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from grader.engine.content import worded
-from grader.engine.kinds import AnyThatWorks, Choice, Entries
+from grader.engine.kinds import AnyThatWorks, Choice
 from grader.engine.marks import Mark
+from grader.engine.reading import Entries
 from grader.engine.rounding import Rounded
 from grader.engine.slips import Slip, carried_slips, own_slips
 from grader.engine.steps import Expected, Step, bare, call
@@ -46,7 +46,7 @@ def mark(variant: Variant, answers: dict[Step, Entries], follow_through: float) 
     for step, found in marks.items():
         undo = found.mistake and next((m.undo for m in step.mistakes if m.id == found.mistake), None)
         if undo:
-            later = list(itertools.dropwhile(lambda other: other is not step, answers))  # noqa: B023
+            later = list(answers)[list(answers).index(step) :]
             undone = {s: s.kind.entries(undo(s.kind.value(answers[s]))) for s in later}
             second = Marker(variant, answers | undone, follow_through).marks()
             for other in later[1:]:
@@ -135,10 +135,8 @@ class Marker:
             if self._is_key_shortened(step, answer):
                 return self._imprecise(answer, IMPRECISE_CREDIT), Basis.SLIP
             if may_follow and self._is_own_step_shortened(step, answer, hits, unit):
-                credit = (
-                    IMPRECISE_CREDIT if basis == Basis.KEY else min(IMPRECISE_CREDIT, self.follow_through)
-                )
-                return self._imprecise(answer, credit), Basis.SLIP
+                most = 1 if basis == Basis.KEY else self.follow_through
+                return self._imprecise(answer, min(IMPRECISE_CREDIT, most)), Basis.SLIP
             slip = self._diagnose(step, answer, self._as_typed(unit), unit) if basis < Basis.FILLER else None
 
         if slip:

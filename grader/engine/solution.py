@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from grader.engine.variant import Variant
 
 # Past this many numbers going into a step or coming out of it, its arithmetic is too long to read.
-MOST_TERMS = 400
+MAX_TERMS = 400
 
 _TAKES_SUBSCRIPT = re.compile(r"(\\?[A-Za-z]+|\\(hat|mathcal)\{\w\})(\^\{[^{}]*\})?")
 
@@ -83,14 +83,14 @@ def _needed(variant: Variant) -> list[Step]:
 
 
 def _equation(step: Step) -> str | None:
-    return (
-        f"{step.symbol} = {step.formula}" if step.formula and isinstance(step.symbol, str) else step.formula
-    )
+    if step.formula and isinstance(step.symbol, str):
+        return f"{step.symbol} = {step.formula}"
+    return step.formula
 
 
 def _lines(step: Step, arguments: dict[str, Any], results: list[str], shape: tuple[int, ...]) -> list[Line]:
     numbers = {name: value for name, value in arguments.items() if _is_operand(step, name, value)}
-    if max(sum(map(np.size, numbers.values())), len(results)) > MOST_TERMS:
+    if max(sum(map(np.size, numbers.values())), len(results)) > MAX_TERMS:
         return []
     try:
         terms = np.ravel(call(step.compute, arguments | {name: as_terms(v) for name, v in numbers.items()}))

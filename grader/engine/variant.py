@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,13 +13,13 @@ import numpy as np
 from grader.engine import marking, solution
 from grader.engine.content import Block, WorkedStep
 from grader.engine.fields import misfit, unknown
-from grader.engine.kinds import AnyThatWorks, Choice, Entries
+from grader.engine.kinds import AnyThatWorks, Choice
 from grader.engine.marks import Mark, Preview, Result
-from grader.engine.reading import is_blank
+from grader.engine.reading import Entries, is_blank
 from grader.engine.slips import carried_slips
 from grader.engine.steps import Expected, Mistake, Step, bare, call
 from grader.errors import TemplateError, Unreadable
-from grader.language import SOURCE_LANGUAGE, Text
+from grader.language import SOURCE_LANGUAGE, Text, _
 
 if TYPE_CHECKING:
     from grader.engine.template import Template
@@ -35,6 +36,17 @@ class Part:
     options: Mapping[str, Text]
     rows: Sequence[Text | str]
     columns: Sequence[Text | str]
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def grid(self) -> tuple[int, int]:
+        """The rows and columns of its boxes. A vector is a column, unless its columns have captions."""
+        if len(self.shape) == 2:
+            return self.shape[0], self.shape[1]
+        return (1, self.size) if len(self.columns) == self.size and not self.rows else (self.size, 1)
 
     def to_json(self, language: str = SOURCE_LANGUAGE) -> dict[str, Any]:
         label = self.label.in_language(language)
@@ -114,6 +126,13 @@ class Variant:
             isinstance(step.kind, Choice) or (step.kind.name == "count" and self.expected(step).entries.shape)
             for step in self.asked
         )
+
+    @property
+    def rounding_advice(self) -> Text | None:
+        """None where every part must be exact."""
+        if not any(step.kind.rounded for step in self.asked):
+            return None
+        return _("Decimal places to keep: %(decimals)s.", decimals=self.decimals)
 
     @property
     def key(self) -> dict[str, Any]:

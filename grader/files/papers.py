@@ -124,6 +124,10 @@ class Run:
             keeps_solutions=plan.show_marks != "at-once" or plan.show_solutions != "when-done",
         )
 
+    @property
+    def paragraphs(self) -> list[str]:
+        return [line for line in self.instructions.splitlines() if line.strip()]
+
     def __len__(self) -> int:
         return self.students if isinstance(self.students, int) else len(self.students)
 

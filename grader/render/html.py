@@ -33,15 +33,12 @@ def blocks(blocks: Iterable[Block], language: str, picture: Picture | None = Non
 def solution(steps: Iterable[WorkedStep], language: str, picture: Picture | None = None) -> Markup:
     items = []
     for step in steps:
-        # A label that is only the step's symbol would say again how its formula begins.
-        repeats = step.formula and step.formula.startswith(f"{step.label} =")
-        after = [*filter(None, [step.outcome]), *step.explanation]
         items.append(
             "<li>"
-            + ("" if repeats else f'<p class="worked-label">{_inline(step.label, language)}</p>')
+            + (f'<p class="worked-label">{_inline(step.label, language)}</p>' if step.needs_label else "")
             + (_formulas([step.formula]) if step.formula else "")
             + _lines(step.lines)
-            + str(blocks(after, language, picture))
+            + str(blocks(step.closing, language, picture))
             + "</li>"
         )
     return Markup(f'<ol class="worked">{"".join(items)}</ol>')
@@ -140,10 +137,7 @@ def _lines(lines: Sequence[Line]) -> str:
 
 
 def _table(table: Table, language: str) -> str:
-    numeric = [
-        all(not isinstance(cell, Text | str) for cell in column) for column in zip(*table.rows, strict=True)
-    ]
-    classes = [' class="number"' * flag for flag in numeric] or [""] * len(table.header)
+    classes = [' class="number"' * flag for flag in table.numeric]
     header = "".join(
         f'<th scope="col"{class_}>{_heading(cell, language)}</th>' if cell else "<td></td>"
         for cell, class_ in zip(table.header, classes, strict=False)
@@ -177,7 +171,7 @@ def _cell(cell: Text | str | float, language: str) -> str:
 
 
 def _code(code: Code) -> str:
-    lines = code.source.rstrip("\n").split("\n")
+    lines = code.lines
     source = [escape(line) for line in lines]
     if code.numbered:
         # Written out, not counted by CSS, so that they are read aloud and survive an export.

@@ -33,7 +33,7 @@ def solution(steps: Iterable[WorkedStep], language: str) -> str:
             lines.append(_INDENT + formula(step.formula))
         for symbol, arithmetic, result in step.lines:
             lines.append(_INDENT + " = ".join(filter(None, [symbol and formula(symbol), arithmetic, result])))
-        for block in [*filter(None, [step.outcome]), *step.explanation]:
+        for block in step.closing:
             lines.append(textwrap.indent(textwrap.dedent(_block(block, language)), _INDENT))
         worked.append("\n".join(lines))
     return "\n\n".join(worked)
@@ -53,10 +53,8 @@ def question(variant: Variant, language: str) -> str:
                 listed = ", ".join(inline(name, language) for name in names)
                 asked.append(f"{_INDENT * 2}{inline(caption, language)}: {listed}")
     sections = [f"{title}\n{'=' * _width(title)}", blocks(variant.question(), language), "\n".join(asked)]
-    if any(part.kind == "numbers" for part in variant.parts):
-        sections.append(
-            inline(_("Decimal places to keep: %(decimals)s.", decimals=variant.decimals), language)
-        )
+    if advice := variant.rounding_advice:
+        sections.append(inline(advice, language))
     return "\n\n".join(sections)
 
 
@@ -85,7 +83,7 @@ def _block(block: Block, language: str) -> str:
         case Table():
             return _table(block, language)
         case Code():
-            lines = enumerate(block.source.rstrip("\n").split("\n"), 1)
+            lines = enumerate(block.lines, 1)
             return "\n".join((_INDENT + f"{n:>2}  " * block.numbered + line).rstrip() for n, line in lines)
     return "\n".join(description(block, language))
 
@@ -124,7 +122,7 @@ def _table(table: Table, language: str) -> str:
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     if table.header:
         rows.insert(1, ["-" * width for width in widths])
-    numeric = [all(not isinstance(row[n], Text | str) for row in table.rows) for n in range(len(widths))]
+    numeric = table.numeric
     lines = []
     for row in rows:
         padding = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]

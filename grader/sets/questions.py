@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
@@ -182,7 +181,7 @@ def _under(key: str, fields: Container[str | None] = ()) -> Iterator[None]:
 
 def _check_answerable(variant: Variant) -> None:
     """Drawn variants are screened. A pinned one may be any network at all."""
-    if (boxes := sum(math.prod(part.shape) for part in variant.parts)) > MAX_BOXES:
+    if (boxes := sum(part.size for part in variant.parts)) > MAX_BOXES:
         raise Refusal(
             f"asks for {boxes:,} numbers; the most is {MAX_BOXES:,}. Use ask to choose parts.", "given"
         )

@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,8 +12,8 @@ from typing import Any, NamedTuple
 from werkzeug.datastructures import MultiDict
 
 from grader.engine import Mark, Part, Result, Variant, plain, typeset
-from grader.engine.kinds import Count, Entries, Kind, Numbers, Shape
-from grader.engine.reading import is_blank
+from grader.engine.kinds import Count, Kind, Numbers, Shape
+from grader.engine.reading import Entries, is_blank
 from grader.errors import Unreadable
 from grader.language import Text, _
 from grader.records import answers as stored
@@ -47,9 +46,8 @@ class PartForm:
 
     @property
     def width(self) -> int:
-        """Boxes in each row. A vector stands upright, as in the question, unless it has columns."""
-        shape = self.part.shape
-        return shape[-1] if len(shape) == 2 or (shape and self.part.columns and not self.part.rows) else 1
+        """Boxes in each row."""
+        return self.part.grid[1]
 
     @property
     def entries(self) -> Sequence[bool | None]:
@@ -140,7 +138,7 @@ def _field(part: Part, prefix: str) -> str:
 
 
 def _filled(part: Part, answer: object) -> tuple[Sequence[str], Echo]:
-    read, size = echo(part.kind, part.shape, answer), math.prod(part.shape)
+    read, size = echo(part.kind, part.shape, answer), part.size
     if part.kind == "choice":
         chosen = [option for option in part.options if option.casefold() == str(answer).strip().casefold()]
         return chosen or [""], Echo(boxes=chosen)

@@ -20,6 +20,7 @@ MAX_EXPORTED_ENTRIES = 400
 
 # Taking many variants through one stage at a time is quicker than taking each through them all.
 BATCH_QUESTIONS = 100
+AXES_SHOWN = "A shape gets a box for each axis, which shows how many axes it has."
 PICKED_APART = "Each pick from a pool is made apart, so a student may get one template twice."
 
 

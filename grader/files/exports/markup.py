@@ -58,16 +58,15 @@ class Page:
 
     def statement(self, variant: Variant, partial: bool) -> str:
         advice = [_("Here you need answer only what is asked below.")] if partial else []
-        if any(part.kind == "numbers" for part in variant.parts):
-            advice.append(wording.decimals(variant.decimals))
+        if rounding := variant.rounding_advice:
+            advice.append(rounding)
         return self.blocks([*variant.question(), *advice])
 
     def label(self, part: Part) -> str:
         # Most labels recur in every variant.
         key = (part.kind, *part.label.spans(self.language))
         if key not in self._labels:
-            equals = part.kind != "shape" and wording.is_symbol(part.label)
-            self._labels[key] = self.inline(part.label) + " =" * equals
+            self._labels[key] = self.inline(part.label) + " =" * wording.takes_equals(part)
         return self._labels[key]
 
     def _image(self, block: Network | Plot, language: str) -> str:

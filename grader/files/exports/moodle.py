@@ -14,6 +14,7 @@ from grader.engine import Part, Variant
 from grader.engine.marking import FEWEST_DECIMALS, IMPRECISE_CREDIT
 from grader.files import wording
 from grader.files.exports.groups import (
+    AXES_SHOWN,
     MAX_EXPORTED_ENTRIES,
     Asked,
     Fit,
@@ -24,7 +25,7 @@ from grader.files.exports.groups import (
 )
 from grader.files.exports.markup import DECLARATION, ROW, Page, digits, encoded
 from grader.files.papers import Run
-from grader.language import Text, _
+from grader.language import SOURCE_LANGUAGE, Text, _
 from grader.render import notation
 
 # Weights are whole numbers. Past this, the parts count nearly equally and not exactly so.
@@ -53,13 +54,13 @@ def fit(variant: Variant) -> Fit:
     parts, losses = without_free_answers(variant)
     if not parts:
         return Fit(None, losses)
-    if sum(math.prod(part.shape) for part in parts) > MAX_EXPORTED_ENTRIES:
+    if sum(part.size for part in parts) > MAX_EXPORTED_ENTRIES:
         return Fit(None, [f"It is left out, since it needs more than {MAX_EXPORTED_ENTRIES} boxes."])
     asked = asking(variant, parts)
     if len(parts) > 1 and any(step.sources for step in asked.asked[1:]):
         losses.append("There is no follow-through, so an early mistake also costs the later parts.")
     if any(part.kind == "shape" for part in parts):
-        losses.append("A shape gets a box for each axis, which shows how many axes it has.")
+        losses.append(AXES_SHOWN)
     if any(part.kind == "shape" or part.shape > (1,) for part in parts):
         losses.append("Each box is marked by itself, so a partly right part earns part of its credit.")
     return Fit(asked, losses, partial=asked is not variant)
@@ -67,7 +68,7 @@ def fit(variant: Variant) -> Fit:
 
 def _category(run: Run, group: Group) -> bytes:
     # In a path, a slash that is part of a name is doubled.
-    names = [notation.inline(run.title, "en")]
+    names = [notation.inline(run.title, SOURCE_LANGUAGE)]
     if run.is_set:
         names.append(f"Q{group.number:02} {group.title[:150]} ({wording.points(group.points)})")
     path = "/".join(escape(escape(name.strip("/ ").replace("/", "//"), False), False) for name in names)
@@ -96,7 +97,7 @@ def _questions(page: Page, batch: Sequence[Asked], group: Group) -> Iterator[byt
 
 def _boxes(page: Page, variant: Variant) -> str:
     key = variant.key
-    sizes = [len(key[p.name]) if p.kind == "shape" else math.prod(p.shape) for p in variant.parts]
+    sizes = [len(key[p.name]) if p.kind == "shape" else p.size for p in variant.parts]
     worth = min(math.lcm(*sizes), HEAVIEST_PART)
     weighted = zip(variant.parts, sizes, strict=True)
     return "".join(
@@ -126,15 +127,12 @@ def _part(page: Page, variant: Variant, part: Part, key: Any, weight: int) -> st
     blanks = [
         f"{{{weight}:NUMERICAL:{'~'.join(each)}}}" for each in _answers(variant, part, key, page.language)
     ]
-    if part.kind == "shape":
-        boxes = f"( {', '.join(blanks)}{',' * (len(blanks) == 1)} )"
-    else:
-        boxes = _grid(page, part, blanks)
+    boxes = wording.shape(blanks) if part.kind == "shape" else _grid(page, part, blanks)
     return f'<div style="display:flex;align-items:center;gap:.5em"><div>{page.label(part)}</div>{boxes}</div>'
 
 
 def _grid(page: Page, part: Part, blanks: Sequence[str]) -> str:
-    width = wording.grid(part)[1]
+    width = part.grid[1]
     rows = [f"<td>{'</td><td>'.join(blanks[n : n + width])}</td>" for n in range(0, len(blanks), width)]
     if part.rows:
         rows = [f'<th scope="row">{page.inline(c)}</th>{row}' for c, row in zip(part.rows, rows, strict=True)]

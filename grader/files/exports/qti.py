@@ -11,7 +11,7 @@ from html import escape
 from typing import IO
 
 from grader.engine import plain
-from grader.files.exports.groups import Group, grouped
+from grader.files.exports.groups import Asked, Group, grouped
 from grader.files.exports.markup import DECLARATION, Page, encoded
 from grader.files.exports.qti_items import fit, item
 from grader.files.papers import Run
@@ -25,13 +25,11 @@ _META_TYPE = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
 def write(run: Run, file: IO[bytes], language: str) -> list[str]:
     page = Page(language, "%24IMS-CC-FILEBASE%24/images")
     title = notation.inline(run.title, language)
-    with (
-        grouped(run, fit, lambda batch, group: (item(page, asked, group) for asked in batch)) as (
-            groups,
-            notes,
-        ),
-        zipfile.ZipFile(file, "w") as package,
-    ):
+
+    def items(batch: Sequence[Asked], group: Group) -> list[bytes]:
+        return [item(page, asked, group) for asked in batch]
+
+    with grouped(run, fit, items) as (groups, notes), zipfile.ZipFile(file, "w") as package:
         quiz = _identifier(title, groups)
         with package.open(_member(f"{quiz}/{quiz}.xml"), "w") as assessment:
             _write_assessment(assessment, quiz, title, groups)
@@ -84,21 +82,17 @@ def _write_assessment(file: IO[bytes], quiz: str, title: str, groups: Sequence[G
 
 
 def _settings(run: Run, page: Page, quiz: str, title: str, points: float) -> bytes:
-    lines = [line for line in run.instructions.splitlines() if line.strip()]
+    # Feedback holds the worked solution, so where the set keeps that back, Canvas must too.
+    hidden = "always" if run.keeps_solutions else "until_after_last_attempt" if run.tries > 1 else None
     settings = {
         "title": title,
-        "description": "".join(f"<p>{page.inline(line)}</p>" for line in lines),
+        "description": "".join(f"<p>{page.inline(paragraph)}</p>" for paragraph in run.paragraphs),
         "quiz_type": "assignment",
         "points_possible": plain(points),
         "scoring_policy": "keep_highest",
         "allowed_attempts": run.tries,
         "time_limit": run.time_limit_minutes,
-        # Feedback holds the worked solution, so where the set keeps that back, Canvas must too.
-        "hide_results": "always"
-        if run.keeps_solutions
-        else "until_after_last_attempt"
-        if run.tries > 1
-        else None,
+        "hide_results": hidden,
     }
     fields = "".join(f"<{name}>{escape(str(value))}</{name}>" for name, value in settings.items() if value)
     return DECLARATION + encoded(

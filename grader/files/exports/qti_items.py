@@ -12,7 +12,7 @@ import numpy as np
 
 from grader.engine import Part, Variant, plain
 from grader.files import wording
-from grader.files.exports.groups import Asked, Fit, Group, asking, without_free_answers
+from grader.files.exports.groups import AXES_SHOWN, Asked, Fit, Group, asking, without_free_answers
 from grader.files.exports.markup import Page, digits, encoded
 from grader.language import Text, _, verbatim
 from grader.render import notation
@@ -39,7 +39,7 @@ def fit(variant: Variant) -> Fit:
         return Fit(None, losses)
     kinds = {part.kind for part in parts}
     if kinds == {"shape"}:
-        losses.append("A shape gets a box for each axis, which shows how many axes it has.")
+        losses.append(AXES_SHOWN)
         losses.append("Each box is marked by itself, and a mistake gets no feedback of its own.")
     elif kinds != {"choice"}:
         preferred = next(kind for kind in ("numbers", "count", "choice") if kind in kinds)
@@ -48,7 +48,7 @@ def fit(variant: Variant) -> Fit:
             losses.append(
                 f'An item holds one answer, so only "{final.name}" is asked, with no follow-through.'
             )
-        if math.prod(final.shape) > 1:
+        if final.size > 1:
             losses.append(f'Only one entry of "{final.name}" is asked.')
         if final.kind != "choice":
             losses.append("A wrong number gets the worked solution, but no named mistake and no part credit.")
@@ -56,7 +56,7 @@ def fit(variant: Variant) -> Fit:
             losses.append(f"The range to accept is widened to {CANVAS_DECIMALS} decimal places.")
         parts = [final]
     asked = asking(variant, parts)
-    return Fit(asked, losses, partial=asked is not variant or math.prod(parts[0].shape) > 1)
+    return Fit(asked, losses, partial=asked is not variant or parts[0].size > 1)
 
 
 def item(page: Page, asked: Asked, group: Group) -> bytes:
@@ -95,10 +95,8 @@ def _number(page: Page, variant: Variant) -> Response:
     value, scale = values[place], 10**CANVAS_DECIMALS
     # Outwards, so that no honest answer falls out, but not for the sliver that guards a float's last bit.
     tolerance = max(0, tolerances[place] - variant.unit / 1000)
-    low, high = (
-        math.floor((value - tolerance) * scale) / scale,
-        math.ceil((value + tolerance) * scale) / scale,
-    )
+    low = math.floor((value - tolerance) * scale) / scale
+    high = math.ceil((value + tolerance) * scale) / scale
     test = (
         f'<vargte respident="response1">{digits(low, CANVAS_DECIMALS)}</vargte>'
         f'<varlte respident="response1">{digits(high, CANVAS_DECIMALS)}</varlte>'
@@ -124,7 +122,7 @@ def _most_telling(variant: Variant, part: Part, values: Sequence[float], toleran
 
 
 def _prompt(part: Part, place: int) -> Text:
-    rows, columns = wording.grid(part)
+    rows, columns = part.grid
     row, column = divmod(place, columns)
     if rows * columns == 1:
         return _("Give this answer: %(part)s", part=part.label)
@@ -173,9 +171,8 @@ def _choice_marking(
     conditions = [_condition(_equal(response, label), _show(label), go_on=True) for label in messages]
     right = _equal(response, labels[variant.key[part.name]])
     conditions.append(_condition(right, score, go_on=len(variant.parts) > 1))
-    return "".join(conditions), "".join(
-        _feedback(label, page.inline(text)) for label, text in messages.items()
-    )
+    feedback = [_feedback(label, page.inline(text)) for label, text in messages.items()]
+    return "".join(conditions), "".join(feedback)
 
 
 def _blanks(page: Page, variant: Variant) -> Response:
@@ -192,7 +189,7 @@ def _blanks(page: Page, variant: Variant) -> Response:
             blanks.append(f"[{blank}]")
             controls += _options(f"response_{blank}", number, blank, spellings)
             conditions += _condition(_equal(f"response_{blank}", _label(number, 0)), share, go_on=True)
-        prompt += f"<p>{page.inline(part.label)}: ( {', '.join(blanks)}{',' * (len(blanks) == 1)} )</p>"
+        prompt += f"<p>{page.inline(part.label)}: {wording.shape(blanks)}</p>"
     return Response("fill_in_multiple_blanks_question", prompt, controls, conditions)
 
 

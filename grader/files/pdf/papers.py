@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Sequence
 
 from grader.engine import Part, Variant
@@ -26,7 +25,7 @@ def papers_data(run: Run, batch: Sequence[Paper], printing: Printing) -> Json:
         "papers": [_paper(run, paper, content) for paper in batch],
         "course": spaced(printing.course),
         "two_sided": printing.two_sided,
-        "instructions": [spaced(line) for line in run.instructions.splitlines() if line.strip()],
+        "instructions": [spaced(paragraph) for paragraph in run.paragraphs],
     }
     return document(
         run,
@@ -62,13 +61,13 @@ def _paper(run: Run, paper: Paper, content: Content) -> Json:
 def _question(variant: Variant, content: Content) -> Json:
     parts = (_boxes(variant, index, content) for index in range(len(variant.parts)))
     groups = itertools.groupby(parts, lambda part: part["kind"] == "choice")
-    rounded = any(part.kind == "numbers" for part in variant.parts)
+    advice = variant.rounding_advice
     return {
         "blocks": content.blocks(variant.question()),
-        "advice": wording.decimals(variant.decimals).in_language(content.language) if rounded else None,
+        "advice": advice and advice.in_language(content.language),
         "room": _room(variant),
         "answers": [list(group) for _choice, group in groups],
-        "tall": sum(len(part.options) or math.prod(part.shape) for part in variant.parts) > 36,
+        "tall": sum(len(part.options) or part.size for part in variant.parts) > 36,
     }
 
 
@@ -90,7 +89,7 @@ def _boxes(variant: Variant, index: int, content: Content) -> Json:
         label = boxes["label"] if len(variant.parts) > 1 or boxes["long"] else []
         layout = {"short": letters < SHORT_OPTIONS, "beside": letters < SHORT_OPTIONS / 2}
         return boxes | layout | {"options": options, "label": label}
-    grid, rows, columns = wording.grid(part), part.rows, part.columns
+    grid, rows, columns = part.grid, part.rows, part.columns
     check_size(*grid)
     if len(part.shape) == 1 and 0 < len(rows) <= MAX_ACROSS:
         grid, rows, columns = grid[::-1], columns, rows
@@ -98,7 +97,7 @@ def _boxes(variant: Variant, index: int, content: Content) -> Json:
         "grid": grid,
         "width": _box_width(variant, part),
         "brief": wording.is_symbol(part.label),
-        "symbol": part.kind != "shape" and wording.is_symbol(part.label),
+        "symbol": wording.takes_equals(part),
         "rows": [content.words(caption) for caption in rows],
         "columns": [content.words(caption) for caption in columns],
     }

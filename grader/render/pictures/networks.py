@@ -15,8 +15,8 @@ from grader.render.pictures import tags
 from grader.render.pictures.shapes import Circle, Label, Shape, Stroke, text_width
 
 # A wider layer is drawn as this many places, of which the middle one is a gap.
-MOST_DRAWN = 7
-MOST_WEIGHTED = 3
+MAX_DRAWN = 7
+MAX_WEIGHTED = 3
 
 _PHONE_WIDTH = 330
 _MARGIN = 4
@@ -37,7 +37,7 @@ def laid_out(network: Network, language: str) -> tuple[float, float, list[Shape]
     weights = {
         layer: [[typeset(plain(weight)) for weight in row] for row in matrix]
         for layer, matrix in enumerate(network.weights or ())
-        if len(matrix) and max(sizes[layer : layer + 2]) <= MOST_WEIGHTED
+        if len(matrix) and max(sizes[layer : layer + 2]) <= MAX_WEIGHTED
     }
 
     # A name too long for its neuron goes beside the first or last layer, and above it elsewhere.
@@ -61,7 +61,7 @@ def laid_out(network: Network, language: str) -> tuple[float, float, list[Shape]
     if weights:
         across, down = tags.spacing(list(weights.values()), radius, across, down)
 
-    places = [min(size, MOST_DRAWN) for size in sizes]
+    places = [min(size, MAX_DRAWN) for size in sizes]
     top = _MARGIN + max(radius + above, outside_height[0] / 2, outside_height[last] / 2)
     middle = top + (max(places) - 1) * down / 2
     columns = [
@@ -78,8 +78,8 @@ def laid_out(network: Network, language: str) -> tuple[float, float, list[Shape]
     for n, neurons in enumerate(drawn):
         role = "input-neuron" if n == 0 else "output-neuron" if n == last else "hidden-neuron"
         shapes += [Circle(role, centre, radius) for centre in neurons.values()]
-        if sizes[n] > MOST_DRAWN:
-            x, y = columns[n][MOST_DRAWN // 2]
+        if sizes[n] > MAX_DRAWN:
+            x, y = columns[n][MAX_DRAWN // 2]
             shapes += [Circle("gap", (x, y + step), 1.6) for step in (-7, 0, 7)]
         for index, (x, y) in neurons.items():
             if index >= len(names[n]):
@@ -104,9 +104,9 @@ def laid_out(network: Network, language: str) -> tuple[float, float, list[Shape]
 
 def _drawn(column: list[Position], size: int) -> dict[int, Position]:
     """The neurons that are shown, by their index in the layer."""
-    if size <= MOST_DRAWN:
+    if size <= MAX_DRAWN:
         return dict(enumerate(column))
-    half = MOST_DRAWN // 2
+    half = MAX_DRAWN // 2
     return dict(zip([*range(half), *range(size - half, size)], column[:half] + column[-half:], strict=True))
 
 
@@ -115,7 +115,7 @@ def _captions(network: Network, language: str) -> list[list[Line]]:
     captions = [
         _wrapped(runs(caption, language), 76) for caption in network.captions or [""] * len(network.sizes)
     ]
-    if max(network.sizes) <= MOST_DRAWN:
+    if max(network.sizes) <= MAX_DRAWN:
         return captions
     return [[[Run(str(size))], *caption] for size, caption in zip(network.sizes, captions, strict=True)]
 

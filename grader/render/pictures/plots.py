@@ -15,7 +15,7 @@ from grader.render.pictures.shapes import Circle, Label, Polygon, Shape, Stroke,
 
 _SIDE = 270
 _LEFT, _TOP, _RIGHT, _BOTTOM = 46, 16, 16, 44
-_MOST_RULES = 10
+_MAX_RULES = 10
 _NAME_SIZE = 14
 _ENOUGH_ROOM = 10
 
@@ -59,7 +59,7 @@ def _place(extent: int, x: float, y: float) -> Position:
 def _grid(extent: int) -> Sequence[Shape]:
     at = partial(_place, extent)
     shapes: list[Shape] = []
-    step = math.ceil(extent / _MOST_RULES)
+    step = math.ceil(extent / _MAX_RULES)
     for tick in range(-(extent // step) * step, extent + 1, step):
         shapes += [
             Stroke("rule", at(tick, -extent), at(tick, extent)),

@@ -71,12 +71,10 @@ class Content:
     def solution(self, steps: Iterable[WorkedStep]) -> list[Json]:
         return [
             {
-                "label": None
-                if (step.formula or "").startswith(f"{step.label} =")
-                else self.words(step.label),
+                "label": self.words(step.label) if step.needs_label else None,
                 "formula": self.formula(step.formula) if step.formula else None,
                 "lines": [[self.formula(s) if s else None, *working] for s, *working in step.lines],
-                "after": self.blocks([*filter(None, [step.outcome]), *step.explanation]),
+                "after": self.blocks(step.closing),
             }
             for step in steps
         ]
@@ -109,12 +107,11 @@ class Content:
         def cell(value: Text | str | float) -> Words:
             return self.words(value if isinstance(value, Text | str) else typeset(notation.digits(value)))
 
-        columns = list(zip(*table.rows, strict=True)) or [()] * len(table.header)
         return {
             "kind": "table",
             "header": [cell(value) for value in table.header],
             "cells": [cell(value) for row in table.rows for value in row],
-            "numeric": [all(not isinstance(value, Text | str) for value in column) for column in columns],
+            "numeric": table.numeric,
         }
 
     def _picture(self, block: Network | Plot) -> int:
