@@ -1,12 +1,6 @@
-"""How fast `grader worker` drains a backlog of webhooks, and in how much memory.
-
-    python -m tests.bench.drain [EVENTS ...]
-
-It uses a new SQLite database and a receiver on loopback that answers at once. Linux only.
-"""
+"""How fast `grader worker` drains a backlog of webhooks, to a receiver on loopback that answers at once."""
 
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -21,6 +15,8 @@ from grader.records.database import open_session
 from grader.records.models.people import Role
 from grader.records.schema import open_database
 from grader.settings import Settings
+from tests.bench.figures import Figure, Goal
+from tests.bench.site import PATIENCE_SECONDS, peak_megabytes
 from tests.lms.loopback import LOOPBACK, Receiver, serving
 
 STUDENTS = 300
@@ -40,8 +36,8 @@ def fill(folder, url, count):
         db.commit()
 
 
-def drain(count):
-    """Events a second, from the first to the last, and the worker's peak memory in MB."""
+def figure(count):
+    """From the first event to the last."""
     with tempfile.TemporaryDirectory() as folder, serving(Receiver()) as receiver:
         fill(Path(folder), receiver.url, count)
         settings = {
@@ -54,23 +50,19 @@ def drain(count):
         ) as worker:
 
             def time_of(number):
+                deadline = time.monotonic() + PATIENCE_SECONDS
                 while len(receiver.received) < number:
                     assert worker.poll() is None, "The worker has stopped."
+                    assert time.monotonic() < deadline, "The events have not arrived."
                     time.sleep(0.005)
                 return time.perf_counter()
 
             try:
                 first, last = time_of(1), time_of(count)
-                peak = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{worker.pid}/status").read_text())[1]
+                peak = peak_megabytes(worker.pid)
             finally:
                 worker.terminate()
         assert (
             len({sent.headers["webhook-id"] for sent in receiver.received}) == len(receiver.received) == count
         )
-        return count / (last - first), int(peak) / 1024
-
-
-if __name__ == "__main__":
-    for count in map(int, sys.argv[1:] or [1000, 10_000]):
-        rate, megabytes = drain(count)
-        print(f"{count:>7,} events: {rate:,.0f} a second, peak memory {megabytes:.0f} MB")
+        return Figure(last - first, peak, (Goal(f"{count / (last - first):,.0f} a second"),))
