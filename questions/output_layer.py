@@ -5,19 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.engine import (
-    ACTIVATIONS,
-    Choice,
-    Count,
-    Draw,
-    Mistake,
-    Refusal,
-    Step,
-    Template,
-    _,
-    activate,
-    topics,
-)
+from grader.engine import Choice, Count, Draw, Mistake, Refusal, Step, Template, _, topics
+from grader.engine.activations import ACTIVATIONS, activate
 from grader.engine.content import Block, Formulas, Values
 from grader.engine.fields import Array, Integer, Names, OneOf
 from grader.engine.forward_mistakes import ACTIVATION_MISTAKES

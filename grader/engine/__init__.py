@@ -8,7 +8,6 @@ from grader.engine.content import (
     Boundary,
     Code,
     Formulas,
-    Line,
     Network,
     Plot,
     Point,
@@ -20,7 +19,7 @@ from grader.engine.draw import Draw, derived_seed, fresh_seed, seeds
 from grader.engine.fields import Array, Field, Flag, Integer, ListOf, Names, OneOf, Sizes, Words
 from grader.engine.kinds import AnyThatWorks, Choice, Count, Numbers, Shape
 from grader.engine.marks import Mark, Preview, Result
-from grader.engine.network import LAYOUTS, NETWORK_SETTINGS, Layer, Layers, draw_layers, forward, sizes_of
+from grader.engine.network import NETWORK_SETTINGS, draw_layers, forward
 from grader.engine.numerals import fixed, plain, typeset
 from grader.engine.steps import Mistake, Step
 from grader.engine.template import DIFFICULTIES, Template
@@ -31,7 +30,6 @@ from grader.language import Text, _, tex, verbatim
 __all__ = [
     "ACTIVATIONS",
     "DIFFICULTIES",
-    "LAYOUTS",
     "NETWORK_SETTINGS",
     "AnyThatWorks",
     "Array",
@@ -46,9 +44,6 @@ __all__ = [
     "Flag",
     "Formulas",
     "Integer",
-    "Layer",
-    "Layers",
-    "Line",
     "ListOf",
     "Mark",
     "Mistake",
@@ -83,7 +78,6 @@ __all__ = [
     "relu",
     "seeds",
     "sigmoid",
-    "sizes_of",
     "softmax",
     "tanh",
     "tex",
