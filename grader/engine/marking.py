@@ -244,7 +244,8 @@ def _followed(answer: Entries, credit: float) -> Mark:
 
 
 def _wrong(step: Step, answer: Entries, hits: list[bool]) -> Mark:
-    return Mark("incorrect", 0, answer.to_json(), None, WRONG if step.kind.rounded else WRONG_CHOICE, hits)
+    message = WRONG if step.kind.rounded and len(hits) > 1 else WRONG_CHOICE
+    return Mark("incorrect", 0, answer.to_json(), None, message, hits)
 
 
 def _closest(step: Step, answer: Entries, slips: Iterable[Slip]) -> Slip | None:

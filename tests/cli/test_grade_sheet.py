@@ -180,3 +180,13 @@ def test_the_key_of_every_template_typed_into_the_sheet_earns_full_marks(tmp_pat
     [row], _ = marks(type_into(tmp_path / "exam-answers.xlsx", tmp_path / "filled.xlsx", {2: cells}))
 
     assert (row["points"], row["feedback"]) == (str(len(EVERY_TEMPLATE)), "")
+
+
+def test_no_column_is_headed_by_a_part_that_some_versions_have_elsewhere(tmp_path):
+    pool = [{"template": "parameter-count", "params": {"sizes": sizes}} for sizes in ("3-4-2", "3-4-4-2")]
+    path = set_file(tmp_path, {"pool": pool, "pick": 1})
+    grader("generate", path, "--count", 6, "--seed", 1, "--output", tmp_path / "exam.pdf")
+
+    headings = [cell.value for cell in openpyxl.load_workbook(tmp_path / "exam-answers.xlsx").active[1]]
+
+    assert headings[3:7] == ["Q1a layer1", "Q1b layer2", "Q1c", "Q1d"]

@@ -325,3 +325,9 @@ def test_the_builder_says_which_questions_have_a_public_solution(room, make, nam
     page = make.client(room.teacher).get(f"/teach/drafts/{draft.id}/questions").text
 
     assert page.count("Anyone can see its solution") == warnings
+
+
+def test_a_draft_exam_with_no_opening_time_warns_that_it_would_open_at_once(tab, room):
+    tab.open(f"/teach/courses/{room.course.id}/new-set").press("Use this set: Exam")
+
+    assert "students can start it as soon as you publish it" in tab.text

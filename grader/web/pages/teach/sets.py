@@ -103,9 +103,7 @@ def drop(set_id: int, question_id: int) -> ResponseReturnValue:
             message = f"{name.capitalize()} {'no longer counts' if dropping else 'counts again'}."
             return done(message, "questions.index", shelf="sets", id=set_id)
     if dropping:
-        consequence = (
-            "It leaves everyone's points, and the maximum. The answers are kept, so you can count it again."
-        )
+        consequence = "It is taken out of every grade and of the maximum. You can count it again later."
         return confirm(f"Drop {name}?", consequence, "Drop the question", back)
     consequence = "Its points go back into everyone's grade, and into the maximum."
     return confirm(f"Count {name} again?", consequence, "Count the question", back, tone="primary")
