@@ -21,6 +21,7 @@ from grader.settings import Settings
 _ROWS_AT_ONCE = 1000
 # Made by merely starting a server, so they do not show that anyone has used the database.
 _FROM_FIRST_START = {"secrets", "links", "lti_keys", "tallies"}
+_COUNTERS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 
 
 def back_up(settings: Settings, target: Path | None = None) -> Path:
@@ -130,8 +131,26 @@ def _copy(source: sa.Connection, target: sa.Engine, replace: bool) -> int:
             for rows in source.execute(query).mappings().partitions():
                 connection.execute(table.insert(), [dict(row) for row in rows])
                 count += len(rows)
-            if target.dialect.name == "postgresql" and (key := table.autoincrement_column) is not None:
-                # Rows that bring their own ids do not advance the sequence.
-                sequence = sa.func.pg_get_serial_sequence(table.name, key.name)
-                connection.execute(sa.select(sa.func.setval(sequence, sa.func.max(key))))
+            if (key := table.autoincrement_column) is not None:
+                # Webhooks and LMS links name ids, so that of a deleted row must not be given out again.
+                highest = connection.scalar(sa.select(sa.func.max(key))) or 0
+                _set_last_id(connection, key, max(highest, _last_id(source, key), _last_id(connection, key)))
     return count
+
+
+def _last_id(connection: sa.Connection, key: sa.Column[int]) -> int:
+    if connection.dialect.name == "sqlite":
+        return connection.scalar(sa.select(_COUNTERS.c.seq).where(_COUNTERS.c.name == key.table.name)) or 0
+    return connection.scalar(sa.select(sa.func.pg_sequence_last_value(_sequence(key)))) or 0
+
+
+def _set_last_id(connection: sa.Connection, key: sa.Column[int], last: int) -> None:
+    if connection.dialect.name == "sqlite":
+        connection.execute(_COUNTERS.delete().where(_COUNTERS.c.name == key.table.name))
+        connection.execute(_COUNTERS.insert().values(name=key.table.name, seq=last))
+    elif last:
+        connection.execute(sa.select(sa.func.setval(_sequence(key), last)))
+
+
+def _sequence(key: sa.Column[int]) -> sa.ColumnElement[str]:
+    return sa.func.pg_get_serial_sequence(key.table.name, key.name)

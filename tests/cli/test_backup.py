@@ -4,10 +4,12 @@ import pytest
 import sqlalchemy as sa
 from click.testing import CliRunner
 
+from grader import sets
 from grader.cli import main
-from grader.records import courses, student_links
+from grader.records import backups, courses, problem_sets, student_links
 from grader.records.database import connect, open_session
 from grader.records.models import all_tables
+from grader.records.models.people import Course
 from grader.settings import Settings
 from grader.web.app import create_app
 from tests.conftest import POSTGRESQL, empty_settings, postgresql_database
@@ -58,6 +60,21 @@ def test_a_restored_backup_holds_every_row_and_its_links_and_tokens_work(setting
         )
         assert made.json["id"] > student.course_id
         app.config["ENGINE"].dispose()
+
+
+def test_a_deleted_sets_id_is_not_given_out_again_after_a_restore(settings, db, make, clock, tmp_path):
+    course, plan = make.course(), sets.ready_set("interview-corner")
+    deleted = problem_sets.create(db, course, plan, clock.now)
+    problem_sets.delete(db, deleted)
+
+    with empty_settings(tmp_path / "restored") as restored:
+        backups.restore(restored, backups.back_up(settings, tmp_path))
+        engine = connect(restored)
+        with open_session(engine) as there:
+            later = problem_sets.create(there, there.get(Course, course.id), plan, clock.now)
+        engine.dispose()
+
+    assert later.id > deleted.id
 
 
 def test_a_backup_is_private_and_is_never_overwritten(settings, backup):

@@ -42,7 +42,8 @@ def test_looking_at_a_set_starts_nothing_and_starting_twice_gives_one_attempt(ro
 
     assert "Open now" in client.get(f"/courses/{room.course.id}").text
     assert "The clock starts when you do" in client.get(f"/sets/{exam.id}").text
-    assert client.post(f"/sets/{exam.id}").location == client.post(f"/sets/{exam.id}").location
+    first, second = (client.post(f"/sets/{exam.id}") for _ in range(2))
+    assert (first.status_code, first.location) == (303, second.location)
 
 
 def test_homework_names_the_mistake_and_keeps_the_best_try(room):
