@@ -6,15 +6,7 @@ from typing import Any
 from grader.engine import Draw, Step, Template, _, topics
 from grader.engine.content import Block, Formulas, Values
 from grader.engine.fields import Array, Integer, OneOf
-from grader.engine.network import (
-    LAYOUT_SETTING,
-    LAYOUTS,
-    NETWORK_SETTINGS,
-    Layer,
-    Layers,
-    draw_layers,
-    draw_widths,
-)
+from grader.engine.network import LAYOUT, LAYOUTS, NETWORK_SETTINGS, Layer, Layers, draw_layers, draw_widths
 from grader.engine.tracing import diagram, forward_code, forward_steps, show_layers
 
 template = Template(
@@ -26,7 +18,7 @@ template = Template(
     settings={
         **NETWORK_SETTINGS,
         "batch": Integer(1, 8, help="Examples in the batch"),
-        "layout": LAYOUT_SETTING,
+        "layout": LAYOUT,
     },
     given={"X": Array("rows columns"), "layout": OneOf(LAYOUTS), "layers": Layers()},
 )

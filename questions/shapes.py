@@ -8,7 +8,7 @@ from grader.engine import Draw, Mistake, Shape, Step, Template, _, topics
 from grader.engine.content import Block
 from grader.engine.fields import Integer, OneOf, Sizes
 from grader.engine.forward_mistakes import BATCH_WRONG_AXIS, WEIGHTS_TRANSPOSED
-from grader.engine.network import LAYOUT_SETTING, LAYOUTS
+from grader.engine.network import LAYOUT, LAYOUTS
 from questions._architectures import draw_sizes, present
 from questions._counting import SENDING_SIDE
 
@@ -21,7 +21,7 @@ template = Template(
     settings={
         "sizes": Sizes(help="Neurons in each layer, the input first, such as 5-3-2"),
         "batch": Integer(0, 1_000_000, help="Examples in a batch; 0 asks for no Z"),
-        "layout": LAYOUT_SETTING,
+        "layout": LAYOUT,
     },
     given={
         "sizes": Sizes(),

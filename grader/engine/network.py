@@ -96,7 +96,7 @@ NETWORK_SETTINGS: dict[str, Field] = {
     "hidden": OneOf(("relu", "sigmoid", "tanh", "identity"), help="Activation of the hidden layers"),
     "output": OneOf(list(ACTIVATIONS), help="Activation of the output layer"),
 }
-LAYOUT_SETTING = OneOf(LAYOUTS, help="Examples as columns, as in the chapter, or as rows, as in PyTorch")
+LAYOUT = OneOf(LAYOUTS, help="Examples as columns, as in the chapter, or as rows, as in PyTorch")
 
 
 def draw_widths(draw: Draw, ranges: Sequence[tuple[int, int]], output: str | None) -> list[int]:

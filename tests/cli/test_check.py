@@ -73,6 +73,7 @@ def test_other_styles_of_writing_a_template_work(grader, old, new):
         ("return sigmoid(z)", "return 1 / (1 + math.exp(-z))", "Use NumPy's functions"),
         ("return sigmoid(z)", "sigmoid(z)", "The step a returns nothing"),
         ("def a(z)", "def a(y)", "takes 'y', which is none of x, w, b"),
+        (", lambda w, x: w @ x", "", "A mistake needs a function"),
         ("@template.step", "# ", "has no step to ask"),
         ("mistakes=[NO_BIAS]", "kind=Count()", "z is a Count, but gives"),
     ],
