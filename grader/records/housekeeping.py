@@ -1,4 +1,4 @@
-"""Removing rows that have run out."""
+"""Looking after the database: whether it answers, and rows that have run out."""
 
 from __future__ import annotations
 
@@ -7,9 +7,18 @@ from datetime import datetime
 import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
+from grader.records.database import UNAVAILABLE
 from grader.records.models.lti import Invitation, Login
-from grader.records.models.people import Link, SignIn, Tally
+from grader.records.models.people import Link, Secret, SignIn, Tally
 from grader.records.models.webhooks import EnrolmentMessage, Ticket
+
+
+def database_answers(db: Session) -> bool:
+    try:
+        db.execute(sa.select(Secret.name).limit(1)).all()
+    except UNAVAILABLE:
+        return False
+    return True
 
 
 def remove_expired(db: Session, now: datetime) -> None:

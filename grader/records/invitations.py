@@ -35,6 +35,11 @@ def pending(course_id: int | None, now: datetime) -> sa.Select[Link]:
     return links.live(now).where(*_of(course_id)).order_by(Link.id)
 
 
+def with_codes(db: Session, course_id: int | None, now: datetime) -> list[tuple[Link, str]]:
+    mint = links.Mint(db)
+    return [(link, mint.code(link.salt)) for link in db.scalars(pending(course_id, now))]
+
+
 def cancel(db: Session, course_id: int | None, link_id: int) -> None:
     if not db.scalar(sa.delete(Link).where(Link.id == link_id, *_of(course_id)).returning(Link.id)):
         raise NotFound("That invitation has been used or cancelled already.")

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from grader.errors import Conflict, NotFound, Refusal
 from grader.records import grades
@@ -23,11 +24,16 @@ def membership(db: Session, person: Person, course_id: int) -> Membership | None
     return db.scalar(_MEMBERSHIP, {"person": person.id, "course": course_id})
 
 
-def member(db: Session, course_id: int, membership_id: int) -> Membership:
-    found = db.get(Membership, membership_id)
-    if found is None or found.course_id != course_id:
-        raise NotFound("There is no such person in this course.")
-    return found
+def student_at(db: Session, course_id: int, membership_id: int) -> Membership:
+    if found := db.scalar(students(course_id, withdrawn=None).where(Membership.id == membership_id)):
+        return found
+    raise NotFound("There is no such student in this course.")
+
+
+def staff_at(db: Session, course_id: int, membership_id: int) -> Membership:
+    if found := db.scalar(staff(course_id).where(Membership.id == membership_id)):
+        return found
+    raise NotFound("There is no such member of staff in this course.")
 
 
 def staff(course_id: int) -> sa.Select[Membership]:
@@ -56,6 +62,12 @@ def student(db: Session, course_id: int, student_id: str) -> Membership:
 def students(course_id: int, withdrawn: bool | None = False) -> sa.Select[Membership]:
     query = sa.select(Membership).where(Membership.course_id == course_id, Membership.role == Role.STUDENT)
     return query if withdrawn is None else query.where(Membership.withdrawn == withdrawn)
+
+
+def class_list(
+    db: Session, course_id: int, *order: InstrumentedAttribute[Any], withdrawn: bool = False
+) -> list[Membership]:
+    return list(db.scalars(students(course_id, withdrawn).order_by(*order)))
 
 
 def add_member(

@@ -9,8 +9,10 @@ from werkzeug.exceptions import Unauthorized
 
 from grader.errors import Forbidden, NotFound
 from grader.language import _
-from grader.records import sign_ins, tokens
+from grader.records import attempts, people, problem_sets, sign_ins, tokens
 from grader.records.models.people import Course, Membership, Person, Role, SignIn
+from grader.records.models.sets import ProblemSet
+from grader.records.models.work import Attempt
 from grader.web import addresses
 
 COOKIE = "sign_in"
@@ -75,15 +77,49 @@ def require(
         raise Forbidden(_("You are no longer in this course. If that is a mistake, tell your instructor."))
     if not member.role.includes(role):
         raise Forbidden(_("Your role does not allow this."))
+    # Pages do not offer an assistant what they may not do.
+    g.assisting = member.role == Role.ASSISTANT
     return member
 
 
-def course_for(course_id: int, role: Role = Role.STUDENT) -> Course:
+def course_for(course_id: int, role: Role) -> Course:
     require(course_id, role)
     course: Course | None = g.db.get(Course, course_id)
     if course is None:
         raise NotFound(_("There is no such page, or it is not open to you."))
     return course
+
+
+def set_for(set_id: int, role: Role) -> ProblemSet:
+    # First, so that a visitor is asked to sign in and does not learn which ids exist.
+    signed_in_person()
+    problem_set = problem_sets.find(g.db, set_id)
+    require(problem_set.course_id, role, problem_set.id)
+    return problem_set
+
+
+def attempt_for(attempt_id: int, role: Role) -> Attempt:
+    """Anyone's attempt, for staff."""
+    signed_in_person()
+    attempt = attempts.find(g.db, attempt_id)
+    require(attempt.problem_set.course_id, role, attempt.problem_set.id)
+    return attempt
+
+
+def student_for(course_id: int, member_id: int, role: Role) -> Membership:
+    require(course_id, role)
+    return people.student_at(g.db, course_id, member_id)
+
+
+def colleague_for(course_id: int, member_id: int) -> Membership:
+    require(course_id, Role.INSTRUCTOR)
+    return people.staff_at(g.db, course_id, member_id)
+
+
+def account_holder() -> Person | None:
+    """Whoever is signed in to an account, and not for one course alone."""
+    person = current_person()
+    return person if person and person.has_account and confinement() is None else None
 
 
 def require_administrator() -> Person:

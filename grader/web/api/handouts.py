@@ -12,9 +12,9 @@ from pydantic import BaseModel, Field
 from grader.files import handouts
 from grader.records.models.base import LARGEST_ID
 from grader.records.models.people import Role
-from grader.web import access
+from grader.web import access, downloads
 from grader.web.api import In, Out
-from grader.web.api.problem_sets import SET, set_for
+from grader.web.api.problem_sets import SET
 
 blueprint = APIBlueprint("handouts", __name__, tag="Paper and exports")
 
@@ -77,7 +77,7 @@ def download_qti(set_id: int, query: DrawQuery) -> Response:
 @blueprint.output(LimitationsOut)
 def list_limitations(set_id: int) -> dict[str, Any]:
     """Say what each export leaves out, by question."""
-    problem_set = set_for(set_id, Role.ASSISTANT)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     return {format_: handouts.limitations(problem_set, format_) for format_ in LimitationsOut.model_fields}
 
 
@@ -86,12 +86,10 @@ def list_limitations(set_id: int) -> dict[str, Any]:
 @blueprint.output(SheetOut)
 def upload_answer_sheet(set_id: int, body: SheetIn) -> dict[str, Any]:
     """Mark and record answers from paper. Sending a mended sheet replaces what it sent before."""
-    problem_set = set_for(set_id, Role.ASSISTANT)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     return handouts.upload(g.db, access.signed_in_person(), problem_set, body.file.read(), g.now)._asdict()
 
 
 def _attachment(set_id: int, format_: str, query: DrawQuery) -> Response:
-    download = handouts.download(g.db, set_for(set_id, Role.INSTRUCTOR), format_, **query.model_dump())
-    response = Response(download.content, content_type=download.media_type)
-    response.headers.set("Content-Disposition", "attachment", filename=download.name)
-    return response
+    download = handouts.download(g.db, access.set_for(set_id, Role.INSTRUCTOR), format_, **query.model_dump())
+    return downloads.attachment(download.content, download.name, download.media_type)

@@ -100,12 +100,6 @@ class ReadySetOut(Out):
     plan: dict[str, Any] = Field(description="A body with which to create the set.")
 
 
-def set_for(set_id: int, role: Role) -> ProblemSet:
-    problem_set = problem_sets.find(g.db, set_id)
-    access.require(problem_set.course_id, role, problem_set.id)
-    return problem_set
-
-
 def _written(plan: SetPlan) -> dict[str, Any]:
     questions = [question.written() | {"points": question.points} for question in plan.questions]
     return plan.model_dump(exclude={"questions"}) | {"questions": questions}
@@ -167,14 +161,14 @@ def import_set(course_id: int, body: SetFileIn) -> dict[str, Any]:
 @blueprint.output(SetOut)
 def show_set(set_id: int) -> dict[str, Any]:
     """Get a problem set."""
-    return described(set_for(set_id, Role.ASSISTANT))
+    return described(access.set_for(set_id, Role.ASSISTANT))
 
 
 @blueprint.get(f"{SET}/set.toml")
 @blueprint.output(FileSchema(), content_type="application/toml")
 def export_set(set_id: int) -> Response:
     """Get a problem set as a SET.toml file."""
-    plan = problem_sets.plan_of(set_for(set_id, Role.ASSISTANT))
+    plan = problem_sets.plan_of(access.set_for(set_id, Role.ASSISTANT))
     return Response(sets.to_toml(plan), content_type="application/toml")
 
 
@@ -183,7 +177,7 @@ def export_set(set_id: int) -> Response:
 @blueprint.output(SetOut)
 def edit_set(set_id: int, plan: SetPlan) -> dict[str, Any]:
     """Replace a set's description. Students keep the variants that they have seen."""
-    problem_set = set_for(set_id, Role.INSTRUCTOR)
+    problem_set = access.set_for(set_id, Role.INSTRUCTOR)
     problem_sets.edit(g.db, access.signed_in_person(), problem_set, plan, g.now)
     return described(problem_set)
 
@@ -193,7 +187,7 @@ def edit_set(set_id: int, plan: SetPlan) -> dict[str, Any]:
 @blueprint.output(EmptySchema, status_code=204)
 def delete_set(set_id: int, query: Deletion) -> str:
     """Delete a problem set. One that students have started is kept unless you insist."""
-    problem_sets.delete(g.db, set_for(set_id, Role.INSTRUCTOR), query.with_work)
+    problem_sets.delete(g.db, access.set_for(set_id, Role.INSTRUCTOR), query.with_work)
     return ""
 
 
@@ -202,7 +196,7 @@ def delete_set(set_id: int, query: Deletion) -> str:
 @blueprint.output(SetOut, status_code=201)
 def copy_set(set_id: int, body: CopyIn) -> dict[str, Any]:
     """Copy a problem set, without its students' work."""
-    problem_set = set_for(set_id, Role.INSTRUCTOR)
+    problem_set = access.set_for(set_id, Role.INSTRUCTOR)
     course = access.course_for(body.course_id or problem_set.course_id, Role.INSTRUCTOR)
     return described(problem_sets.copy(g.db, problem_set, course, g.now, body.title))
 
@@ -212,7 +206,7 @@ def copy_set(set_id: int, body: CopyIn) -> dict[str, Any]:
 @blueprint.output(PreviewOut)
 def preview_set(set_id: int, query: PreviewQuery) -> dict[str, Any]:
     """Draw the set as a student might get it, with keys. Nothing is recorded."""
-    plan = problem_sets.plan_of(set_for(set_id, Role.ASSISTANT))
+    plan = problem_sets.plan_of(access.set_for(set_id, Role.ASSISTANT))
     seed = fresh_seed() if query.seed is None else query.seed
     return {
         "seed": seed,
@@ -224,7 +218,7 @@ def preview_set(set_id: int, query: PreviewQuery) -> dict[str, Any]:
 @blueprint.output(SetOut)
 def close_set(set_id: int) -> dict[str, Any]:
     """Close a set now, and grade its drafts. Students' extensions still hold."""
-    problem_set = set_for(set_id, Role.INSTRUCTOR)
+    problem_set = access.set_for(set_id, Role.INSTRUCTOR)
     problem_sets.close(g.db, access.signed_in_person(), problem_set, g.now)
     return described(problem_set)
 
@@ -233,6 +227,6 @@ def close_set(set_id: int) -> dict[str, Any]:
 @blueprint.output(SetOut)
 def release_marks(set_id: int) -> dict[str, Any]:
     """Release withheld marks, to students and to webhooks and the LMS."""
-    problem_set = set_for(set_id, Role.INSTRUCTOR)
+    problem_set = access.set_for(set_id, Role.INSTRUCTOR)
     problem_sets.release(g.db, access.signed_in_person(), problem_set, g.now)
     return described(problem_set)

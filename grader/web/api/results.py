@@ -25,11 +25,11 @@ from grader.records import (
 from grader.records.models.people import Membership, Role
 from grader.records.models.work import Attempt, Change, Standing
 from grader.sets.fields import End
-from grader.web import access, gradebook_export
+from grader.web import access, downloads
 from grader.web.api import In, Out, Paging, list_of, page
 from grader.web.api.attempt_replies import AttemptOut, SubmissionOut, attempt_reply, submission_reply
 from grader.web.api.attempts import ATTEMPT, QUESTION
-from grader.web.api.problem_sets import SET, SetOut, described, set_for
+from grader.web.api.problem_sets import SET, SetOut, described
 from grader.web.localisation import plain
 
 blueprint = APIBlueprint("results", __name__, tag="Results")
@@ -168,12 +168,6 @@ class FlagOut(Out):
     other_attempt_id: int | None
 
 
-def _attempt_to_review(attempt_id: int) -> Attempt:
-    attempt = attempts.find(g.db, attempt_id)
-    access.require(attempt.problem_set.course_id, Role.ASSISTANT)
-    return attempt
-
-
 def _review(attempt: Attempt) -> dict[str, Any]:
     view = views.staff_view(g.db, attempt, g.now)
     sent = (each for question in view.questions for each in question.submissions)
@@ -202,14 +196,14 @@ def show_gradebook(course_id: int, query: Search) -> dict[str, Any]:
 @blueprint.output(FileSchema(), content_type=CSV_TYPE)
 def export_csv(course_id: int, query: Layout) -> Response:
     """Download the gradebook as CSV."""
-    return gradebook_export.download(access.course_for(course_id, Role.ASSISTANT), query.layout)
+    return downloads.gradebook_file(access.course_for(course_id, Role.ASSISTANT), query.layout)
 
 
 @blueprint.get("/courses/<int:course_id>/gradebook.xlsx")
 @blueprint.output(FileSchema(), content_type=XLSX_TYPE)
 def export_xlsx(course_id: int) -> Response:
     """Download the gradebook as a workbook."""
-    return gradebook_export.download(access.course_for(course_id, Role.ASSISTANT), "xlsx")
+    return downloads.gradebook_file(access.course_for(course_id, Role.ASSISTANT), "xlsx")
 
 
 @blueprint.get(f"{SET}/attempts")
@@ -217,7 +211,7 @@ def export_xlsx(course_id: int) -> Response:
 @blueprint.output(list_of(AttemptSummaryOut))
 def list_attempts(set_id: int, paging: Paging) -> dict[str, Any]:
     """List the attempts at a set."""
-    problem_set = set_for(set_id, Role.ASSISTANT)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     settling.sweep(g.db, g.now, problem_set.course_id)
     return page(attempts.of_set(problem_set), Attempt.id, paging)
 
@@ -226,7 +220,7 @@ def list_attempts(set_id: int, paging: Paging) -> dict[str, Any]:
 @blueprint.output(ReviewOut)
 def review_attempt(attempt_id: int) -> dict[str, Any]:
     """Get an attempt with every submission, mark and solution, released or not. Not for its student."""
-    return _review(_attempt_to_review(attempt_id))
+    return _review(access.attempt_for(attempt_id, Role.ASSISTANT))
 
 
 @blueprint.put(f"{QUESTION}/override")
@@ -234,7 +228,7 @@ def review_attempt(attempt_id: int) -> dict[str, Any]:
 @blueprint.output(ReviewOut)
 def override_mark(attempt_id: int, number: int, body: OverrideIn) -> dict[str, Any]:
     """Set a question's points by hand. The student sees the comment."""
-    attempt = _attempt_to_review(attempt_id)
+    attempt = access.attempt_for(attempt_id, Role.ASSISTANT)
     marking.override(g.db, access.signed_in_person(), attempt, number, body.points, body.comment, g.now)
     return _review(attempt)
 
@@ -244,7 +238,7 @@ def override_mark(attempt_id: int, number: int, body: OverrideIn) -> dict[str, A
 @blueprint.output(Extension)
 def set_extension(set_id: int, body: ExtensionIn) -> Standing:
     """Set a student's extra time and attempts. An attempt that ran out of time opens again."""
-    problem_set = set_for(set_id, Role.ASSISTANT)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     student = people.student(g.db, problem_set.course_id, body.student_id)
     wanted = body.model_dump(exclude={"student_id"})
     return attempts.extend(g.db, access.signed_in_person(), problem_set, student, g.now, **wanted)
@@ -255,7 +249,7 @@ def set_extension(set_id: int, body: ExtensionIn) -> Standing:
 @blueprint.output(SetOut)
 def drop_question(set_id: int, question_id: int, body: DropIn) -> dict[str, Any]:
     """Take a question out of everyone's marks, or put it back."""
-    problem_set, actor = set_for(set_id, Role.INSTRUCTOR), access.signed_in_person()
+    problem_set, actor = access.set_for(set_id, Role.INSTRUCTOR), access.signed_in_person()
     marking.drop(g.db, actor, problem_set, question_id, g.now, body.dropped, body.comment)
     return described(problem_set)
 
@@ -264,7 +258,7 @@ def drop_question(set_id: int, question_id: int, body: DropIn) -> dict[str, Any]
 @blueprint.output(RegradeOut)
 def preview_regrade(set_id: int) -> regrading.Regrade:
     """See whose grades a regrade would change."""
-    return regrading.preview(g.db, set_for(set_id, Role.ASSISTANT))
+    return regrading.preview(g.db, access.set_for(set_id, Role.ASSISTANT))
 
 
 @blueprint.post(f"{SET}/regrade")
@@ -273,7 +267,7 @@ def preview_regrade(set_id: int) -> regrading.Regrade:
 def regrade(set_id: int, body: CommentIn) -> regrading.Regrade:
     """Mark every stored answer again. Marks that were set by hand stay."""
     return regrading.apply(
-        g.db, access.signed_in_person(), set_for(set_id, Role.INSTRUCTOR), g.now, body.comment
+        g.db, access.signed_in_person(), access.set_for(set_id, Role.INSTRUCTOR), g.now, body.comment
     )
 
 
@@ -282,20 +276,20 @@ def regrade(set_id: int, body: CommentIn) -> regrading.Regrade:
 @blueprint.output(list_of(ChangeOut))
 def list_changes(set_id: int, paging: Paging) -> dict[str, Any]:
     """List who changed what about a set and its marks."""
-    return page(changes.of_set(set_for(set_id, Role.ASSISTANT)), Change.id, paging)
+    return page(changes.of_set(access.set_for(set_id, Role.ASSISTANT)), Change.id, paging)
 
 
 @blueprint.get(f"{SET}/insights")
 @blueprint.output(InsightsOut)
 def show_insights(set_id: int) -> InsightsOut:
     """Get the spread of scores, each question's difficulty, and where and how students go wrong."""
-    return InsightsOut.model_validate(insights.of_set(g.db, set_for(set_id, Role.ASSISTANT), g.now))
+    return InsightsOut.model_validate(insights.of_set(g.db, access.set_for(set_id, Role.ASSISTANT), g.now))
 
 
 @blueprint.get(f"{SET}/flags")
 @blueprint.output(list_of(FlagOut))
 def list_flags(set_id: int) -> dict[str, Any]:
     """List answers to look at: the grader failed, a part was unreadable, or it matches a classmate's key."""
-    problem_set = set_for(set_id, Role.ASSISTANT)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     settling.sweep(g.db, g.now, problem_set.course_id)
     return {"items": flags.of_set(g.db, problem_set), "next": None}

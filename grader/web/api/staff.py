@@ -8,7 +8,6 @@ from typing import Any, Literal
 from apiflask import APIBlueprint, EmptySchema
 from flask import g, url_for
 
-from grader.errors import NotFound
 from grader.records import invitations, links, people
 from grader.records.models.people import Link, Membership, Role
 from grader.web import access
@@ -49,7 +48,7 @@ def list_staff(course_id: int, paging: Paging) -> dict[str, Any]:
 @blueprint.output(StaffOut)
 def change_role(course_id: int, member_id: int, body: RoleIn) -> Membership:
     """Change someone's role."""
-    member = _staff_member(course_id, member_id)
+    member = access.colleague_for(course_id, member_id)
     people.set_role(g.db, member, Role(body.role))
     return member
 
@@ -58,7 +57,7 @@ def change_role(course_id: int, member_id: int, body: RoleIn) -> Membership:
 @blueprint.output(EmptySchema, status_code=204)
 def remove_staff(course_id: int, member_id: int) -> str:
     """Remove someone from the staff."""
-    people.withdraw(g.db, _staff_member(course_id, member_id))
+    people.withdraw(g.db, access.colleague_for(course_id, member_id))
     return ""
 
 
@@ -87,14 +86,6 @@ def cancel_invitation(course_id: int, link_id: int) -> str:
     access.course_for(course_id, Role.INSTRUCTOR)
     invitations.cancel(g.db, course_id, link_id)
     return ""
-
-
-def _staff_member(course_id: int, member_id: int) -> Membership:
-    access.course_for(course_id, Role.INSTRUCTOR)
-    member = people.member(g.db, course_id, member_id)
-    if member.role == Role.STUDENT or member.withdrawn:
-        raise NotFound("There is no such member of staff in this course.")
-    return member
 
 
 def _invitation(link: Link) -> dict[str, Any]:

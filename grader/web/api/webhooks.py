@@ -10,7 +10,6 @@ from flask import g, url_for
 from pydantic import Field
 
 from grader.lms import deliveries, enrolments, tickets, webhooks
-from grader.records import problem_sets
 from grader.records.models.people import Role
 from grader.records.models.webhooks import Delivery, Endpoint, State
 from grader.records.names import one_line
@@ -168,8 +167,7 @@ def close_enrolment_hook(course_id: int) -> None:
 @blueprint.output(SignInLinkOut, status_code=201)
 def make_sign_in_link(set_id: int, body: SignInLinkIn) -> dict[str, object]:
     """Make a link that signs a student into this problem set, once, within five minutes."""
-    problem_set = problem_sets.find(g.db, set_id)
-    access.require(problem_set.course_id, Role.INSTRUCTOR)
+    problem_set = access.set_for(set_id, Role.INSTRUCTOR)
     token, expires_at = tickets.issue(g.db, problem_set, one_line(body.student_id, "student_id"), g.now)
     return {"url": url_for("course_site.enter", token=token, _external=True), "expires_at": expires_at}
 

@@ -159,7 +159,7 @@ def _student_with_link() -> Membership | None:
 
 def _account() -> dict[str, Any]:
     person = access.signed_in_person()
-    if person.has_account and access.confinement() is None:
+    if access.account_holder():
         return {"holder": True, "tokens": g.db.scalars(tokens.tokens_of(person)).all()}
     member = _student_with_link()
     return {"member": member, "code": member and student_links.existing_code(g.db, member)}

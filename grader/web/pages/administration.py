@@ -5,7 +5,7 @@ from __future__ import annotations
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.records import accounts, invitations, links
+from grader.records import accounts, invitations
 from grader.web import access
 from grader.web.localisation import notify
 
@@ -15,7 +15,7 @@ blueprint = Blueprint("administration", __name__, url_prefix="/accounts")
 @blueprint.get("")
 def show() -> str:
     access.require_administrator()
-    pending = [(link, links.code_of(g.db, link)) for link in g.db.scalars(invitations.pending(None, g.now))]
+    pending = invitations.with_codes(g.db, None, g.now)
     everyone = g.db.scalars(accounts.with_accounts()).all()
     return render_template("account/accounts.html", accounts=everyone, invitations=pending)
 

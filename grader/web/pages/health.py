@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-import sqlalchemy as sa
 from flask import Blueprint, g
 
-from grader.records.database import UNAVAILABLE
-from grader.records.models.people import Secret
+from grader.records import housekeeping
 
 blueprint = Blueprint("health", __name__)
 
 
 @blueprint.get("/healthz")
 def check() -> tuple[dict[str, str], int]:
-    try:
-        g.db.execute(sa.select(Secret.name).limit(1)).all()
-    except UNAVAILABLE:
+    if not housekeeping.database_answers(g.db):
         return {"status": "the database cannot be reached"}, 503
     return {"status": "ok"}, 200

@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 from grader.errors import Refusal
 from grader.files import tables
 from grader.records import accounts, invitations, links, people, student_links
-from grader.records.models.people import Link, Membership, Person, Purpose, Role
-from grader.web import access, addresses, arrival
+from grader.records.models.people import Link, Membership, Purpose, Role
+from grader.web import access, addresses, arrival, downloads
 from grader.web.failures import form_again
 from grader.web.localisation import notify
 
@@ -27,13 +27,16 @@ def follow(code: str) -> ResponseReturnValue:
     if link.purpose == Purpose.STUDENT:
         return _student(student_links.bearer(g.db, link))
     if request.method != "POST":
-        return render_template("account/link.html", link=link, holder=_holder())
+        return render_template("account/link.html", link=link, holder=access.account_holder())
     try:
         return _use(link)
     except Refusal as refusal:
         g.db.rollback()
         return form_again(
-            "account/link.html", refusal, link=links.follow(g.db, code, "", g.now), holder=_holder()
+            "account/link.html",
+            refusal,
+            link=links.follow(g.db, code, "", g.now),
+            holder=access.account_holder(),
         )
 
 
@@ -55,36 +58,27 @@ def _use(link: Link) -> ResponseReturnValue:
         person = accounts.new_account(g.db, name, email, password, g.now)
         accounts.set_up(g.db, link, person)
     else:
-        person = _holder() or accounts.new_account(g.db, name, email, password, g.now)
+        person = access.account_holder() or accounts.new_account(g.db, name, email, password, g.now)
         invitations.accept(g.db, link, person, g.now)
     return arrival.welcome(person)
-
-
-def _holder() -> Person | None:
-    """Whoever is signed in to an account here."""
-    person = access.current_person()
-    return person if person and person.has_account and access.confinement() is None else None
 
 
 @blueprint.get("/teach/courses/<int:course_id>/sign-in-links.csv")
 def mail_merge(course_id: int) -> Response:
     access.course_for(course_id, Role.INSTRUCTOR)
-    members = g.db.scalars(people.students(course_id).order_by(Membership.student_id)).all()
+    members = people.class_list(g.db, course_id, Membership.student_id)
     rows = [
         [member.student_id, member.name, member.email, url_for(".follow", code=code, _external=True), code]
         for member, code in zip(members, student_links.codes_for(g.db, members, g.now), strict=True)
     ]
-    return Response(
-        tables.csv_chunks([["student_id", "name", "email", "link", "code"], *rows]),
-        content_type=tables.CSV_TYPE,
-        headers={"Content-Disposition": "attachment; filename=sign-in-links.csv"},
-    )
+    chunks = tables.csv_chunks([["student_id", "name", "email", "link", "code"], *rows])
+    return downloads.attachment(chunks, "sign-in-links.csv", tables.CSV_TYPE)
 
 
 @blueprint.get("/teach/courses/<int:course_id>/slips")
 def slips(course_id: int) -> str:
     course = access.course_for(course_id, Role.INSTRUCTOR)
-    members = g.db.scalars(people.students(course_id).order_by(Membership.section, Membership.name)).all()
+    members = people.class_list(g.db, course_id, Membership.section, Membership.name)
     if wanted := request.args.get("member", type=int):
         members = [member for member in members if member.id == wanted]
     codes = student_links.codes_for(g.db, members, g.now)

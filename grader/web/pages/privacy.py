@@ -7,9 +7,9 @@ from flask import Blueprint, Response, g, redirect, render_template, request, ur
 from flask.typing import ResponseReturnValue
 
 from grader.errors import Refusal
-from grader.records import people, privacy
-from grader.records.models.people import Membership, Role
-from grader.web import access
+from grader.records import privacy
+from grader.records.models.people import Role
+from grader.web import access, downloads
 from grader.web.failures import form_again
 from grader.web.localisation import notify
 
@@ -20,16 +20,14 @@ blueprint = Blueprint(
 
 @blueprint.get("/data.json")
 def export(course_id: int, member_id: int) -> Response:
-    return Response(
-        orjson.dumps(privacy.export(g.db, _student(course_id, member_id)), option=orjson.OPT_INDENT_2),
-        mimetype="application/json",
-        headers={"Content-Disposition": f"attachment; filename=student-{member_id}.json"},
-    )
+    tables = privacy.export(g.db, access.student_for(course_id, member_id, Role.INSTRUCTOR))
+    content = orjson.dumps(tables, option=orjson.OPT_INDENT_2)
+    return downloads.attachment(content, f"student-{member_id}.json", "application/json")
 
 
 @blueprint.route("/erase", methods=["GET", "POST"])
 def erase(course_id: int, member_id: int) -> ResponseReturnValue:
-    member = _student(course_id, member_id)
+    member = access.student_for(course_id, member_id, Role.INSTRUCTOR)
     if request.method != "POST":
         return render_template("account/erase.html", member=member)
     if request.form.get("student_id", "").strip() != member.student_id:
@@ -39,8 +37,3 @@ def erase(course_id: int, member_id: int) -> ResponseReturnValue:
     privacy.erase(g.db, member)
     notify("The student and all their work are erased.")
     return redirect(url_for("teach.students.index", course_id=course_id), 303)
-
-
-def _student(course_id: int, member_id: int) -> Membership:
-    access.course_for(course_id, Role.INSTRUCTOR)
-    return people.member(g.db, course_id, member_id)

@@ -9,13 +9,13 @@ from flask.typing import ResponseReturnValue
 from pydantic import TypeAdapter
 
 from grader.errors import NotFound, Refusal
-from grader.records import attempts, marking, standings, views
+from grader.records import attempts, marking, people, standings, views
+from grader.records.models.people import Role
 from grader.records.models.work import Attempt
 from grader.sets.fields import End
 from grader.web import access
 from grader.web.pages.teach.builder import local_time
 from grader.web.pages.teach.editors import key_form
-from grader.web.pages.teach.loading import attempt_for, set_for, student_of
 from grader.web.pages.teach.replies import done, page, refusal_shown
 from grader.web.question_form import QuestionForm
 
@@ -24,12 +24,12 @@ blueprint = Blueprint("attempts", __name__)
 
 @blueprint.get("/attempts/<int:attempt_id>")
 def show(attempt_id: int) -> ResponseReturnValue:
-    return _review(attempt_for(attempt_id), request.args.get("number", 1, type=int))
+    return _review(access.attempt_for(attempt_id, Role.ASSISTANT), request.args.get("number", 1, type=int))
 
 
 @blueprint.post("/attempts/<int:attempt_id>/questions/<int:number>/mark")
 def override(attempt_id: int, number: int) -> ResponseReturnValue:
-    attempt = attempt_for(attempt_id)
+    attempt = access.attempt_for(attempt_id, Role.ASSISTANT)
     with refusal_shown():
         points = None if "automatic" in request.form else _typed_points()
         comment = request.form.get("comment", "")
@@ -40,8 +40,8 @@ def override(attempt_id: int, number: int) -> ResponseReturnValue:
 
 @blueprint.route("/sets/<int:set_id>/students/<int:member_id>/extension", methods=["GET", "POST"])
 def extend(set_id: int, member_id: int) -> ResponseReturnValue:
-    problem_set = set_for(set_id)
-    student = student_of(problem_set.course_id, member_id)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
+    student = people.student_at(g.db, problem_set.course_id, member_id)
     if request.method == "POST":
         with refusal_shown():
             minutes, more = _typed_count("extra_minutes"), _typed_count("extra_attempts")

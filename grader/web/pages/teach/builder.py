@@ -17,12 +17,12 @@ from grader.records import set_drafts
 from grader.records.models.people import Course, Role
 from grader.sets import SetPlan
 from grader.sets.plan import MAX_TITLE, TIMES
+from grader.web import access, downloads
 from grader.web.localisation import notify
 from grader.web.pages.teach.courses import taught_courses
 from grader.web.pages.teach.editors import key_form, setting_text
-from grader.web.pages.teach.files import download, uploaded
-from grader.web.pages.teach.loading import course_for
 from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
+from grader.web.pages.teach.uploads import uploaded
 from grader.web.pages.teach.workpiece import PREFIX, beside_its_field, draft_for, workpiece_for
 from grader.web.question_form import QuestionForm, posted_answers
 
@@ -34,7 +34,7 @@ _BY_KIND = ("tries", "show_marks")
 
 @blueprint.route("/courses/<int:course_id>/new-set", methods=["GET", "POST"])
 def new(course_id: int) -> ResponseReturnValue:
-    course = course_for(course_id, Role.INSTRUCTOR)
+    course = access.course_for(course_id, Role.INSTRUCTOR)
     if request.method == "POST":
         with refusal_shown():
             draft = set_drafts.create(g.db, course, _starting_plan(), g.now)
@@ -83,7 +83,7 @@ def preview(shelf: str, id: int) -> ResponseReturnValue:
 @blueprint.get(f"{PREFIX}/set.toml")
 def toml(shelf: str, id: int) -> ResponseReturnValue:
     plan = set_drafts.without_ids(workpiece_for(shelf, id, Role.ASSISTANT).plan)
-    return download(sets.to_toml(plan).encode(), plan.title, ".toml", "application/toml")
+    return downloads.titled(sets.to_toml(plan).encode(), plan.title, ".toml", "application/toml")
 
 
 @blueprint.route(f"{PREFIX}/copy", methods=["GET", "POST"])

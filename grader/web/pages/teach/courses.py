@@ -11,7 +11,6 @@ from grader.lms import deliveries
 from grader.records import course_deletion, courses, problem_sets, progress, set_drafts
 from grader.records.models.people import Course, Role
 from grader.web import access
-from grader.web.pages.teach.loading import course_for
 from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
 
 blueprint = Blueprint("courses", __name__)
@@ -38,7 +37,7 @@ def index() -> ResponseReturnValue:
 
 @blueprint.get("/courses/<int:course_id>")
 def show(course_id: int) -> ResponseReturnValue:
-    course = course_for(course_id)
+    course = access.course_for(course_id, Role.ASSISTANT)
     return page(
         "course",
         course=course,
@@ -53,7 +52,7 @@ def show(course_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/courses/<int:course_id>/settings", methods=["GET", "POST"])
 def settings(course_id: int) -> ResponseReturnValue:
-    course = course_for(course_id, Role.INSTRUCTOR)
+    course = access.course_for(course_id, Role.INSTRUCTOR)
     if request.method == "POST":
         with refusal_shown():
             title, zone = request.form.get("title", ""), request.form.get("time_zone", "")
@@ -64,7 +63,7 @@ def settings(course_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/courses/<int:course_id>/joining")
 def open_joining(course_id: int) -> ResponseReturnValue:
-    course = course_for(course_id, Role.INSTRUCTOR)
+    course = access.course_for(course_id, Role.INSTRUCTOR)
     if course.code is None:
         courses.open_joining(g.db, course)
     return done("Students can now join with the course's code.", "courses.show", course_id=course.id)
@@ -72,7 +71,7 @@ def open_joining(course_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/courses/<int:course_id>/joining/close", methods=["GET", "POST"])
 def close_joining(course_id: int) -> ResponseReturnValue:
-    course = course_for(course_id, Role.INSTRUCTOR)
+    course = access.course_for(course_id, Role.INSTRUCTOR)
     if request.method == "POST":
         courses.close_joining(g.db, course)
         return done("Nobody can join by code now.", "courses.settings", course_id=course.id)
@@ -87,7 +86,7 @@ def close_joining(course_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/courses/<int:course_id>/delete", methods=["GET", "POST"])
 def delete(course_id: int) -> ResponseReturnValue:
-    course = course_for(course_id, Role.INSTRUCTOR)
+    course = access.course_for(course_id, Role.INSTRUCTOR)
     if request.method == "POST":
         with refusal_shown():
             if request.form.get("typed", "").strip() != course.title:

@@ -7,20 +7,21 @@ from flask.typing import ResponseReturnValue
 
 from grader.files.gradebooks import LAYOUTS
 from grader.records import gradebook
-from grader.web import gradebook_export
-from grader.web.pages.teach.loading import course_for, page_number, search_words
+from grader.records.models.people import Role
+from grader.web import access, downloads
 from grader.web.pages.teach.replies import page
+from grader.web.pages.teach.searching import page_number, search_words
 
 blueprint = Blueprint("gradebook", __name__, url_prefix="/courses/<int:course_id>/gradebook")
 
 
 @blueprint.get("")
 def show(course_id: int) -> ResponseReturnValue:
-    course = course_for(course_id)
+    course = access.course_for(course_id, Role.ASSISTANT)
     found = gradebook.page(g.db, course, g.now, search_words(), page_number())
     return page("gradebook", course=course, found=found, search=search_words())
 
 
 @blueprint.get(f"/<any({', '.join(LAYOUTS)}):layout>")
 def export(course_id: int, layout: str) -> ResponseReturnValue:
-    return gradebook_export.download(course_for(course_id), layout)
+    return downloads.gradebook_file(access.course_for(course_id, Role.ASSISTANT), layout)

@@ -7,7 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from grader.errors import NotFound
 from grader.records import insights
-from grader.web.pages.teach.loading import set_for
+from grader.records.models.people import Role
+from grader.web import access
 from grader.web.pages.teach.replies import page
 
 blueprint = Blueprint("insights", __name__, url_prefix="/sets/<int:set_id>/insights")
@@ -17,7 +18,7 @@ COMMONEST_MISTAKES = 8
 
 @blueprint.get("")
 def show(set_id: int) -> ResponseReturnValue:
-    problem_set = set_for(set_id)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     found = insights.of_set(g.db, problem_set, g.now)
     mistakes = [(question, finding) for question in found.questions for finding in question.mistakes]
     commonest = sorted(mistakes, key=lambda pair: -len(pair[1].attempts))[:COMMONEST_MISTAKES]
@@ -26,7 +27,7 @@ def show(set_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/scores/<int:low>")
 def band(set_id: int, low: int) -> ResponseReturnValue:
-    problem_set = set_for(set_id)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     for found in insights.of_set(g.db, problem_set, g.now).spread:
         if found.low == low:
             return page("examples", problem_set=problem_set, band=found, examples=found.attempts)
@@ -36,7 +37,7 @@ def band(set_id: int, low: int) -> ResponseReturnValue:
 @blueprint.get("/questions/<int:question_id>")
 def finding(set_id: int, question_id: int) -> ResponseReturnValue:
     """Who first went wrong at a `part`, or made a `mistake` there. `title` tells a pool's entries apart."""
-    problem_set = set_for(set_id)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     wanted = (question_id, *(request.args.get(name) for name in ("title", "part", "mistake")))
     for question in insights.of_set(g.db, problem_set, g.now).questions:
         for found in question.first_wrong + question.mistakes:

@@ -11,22 +11,21 @@ from grader.language import SOURCE_LANGUAGE
 from grader.records import progress
 from grader.records.models.people import Role
 from grader.records.models.sets import ProblemSet
-from grader.web import access
-from grader.web.pages.teach.files import download, uploaded
-from grader.web.pages.teach.loading import set_for
+from grader.web import access, downloads
 from grader.web.pages.teach.replies import page, refusal_shown
+from grader.web.pages.teach.uploads import uploaded
 
 blueprint = Blueprint("papers", __name__, url_prefix="/sets/<int:set_id>/paper")
 
 
 @blueprint.get("")
 def show(set_id: int) -> ResponseReturnValue:
-    return _page(set_for(set_id))
+    return _page(access.set_for(set_id, Role.ASSISTANT))
 
 
 @blueprint.get("/<any(pdf, moodle, qti):format>")
 def take_away(set_id: int, format: str) -> ResponseReturnValue:
-    problem_set, chosen = set_for(set_id, Role.INSTRUCTOR), request.args
+    problem_set, chosen = access.set_for(set_id, Role.INSTRUCTOR), request.args
     with refusal_shown():
         file = handouts.download(
             g.db,
@@ -38,13 +37,13 @@ def take_away(set_id: int, format: str) -> ResponseReturnValue:
             solutions="solutions" in chosen,
             not_started="not_started" in chosen,
         )
-        return download(file.content, file.name, "", file.media_type)
+        return downloads.attachment(file.content, file.name, file.media_type)
     return _page(problem_set, failed=format)
 
 
 @blueprint.post("/answers")
 def upload(set_id: int) -> ResponseReturnValue:
-    problem_set = set_for(set_id)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     with refusal_shown():
         outcome = handouts.upload(g.db, access.signed_in_person(), problem_set, uploaded().content, g.now)
         return _page(problem_set, outcome=outcome)

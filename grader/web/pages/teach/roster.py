@@ -9,9 +9,9 @@ from grader.errors import Refusal
 from grader.files.rosters import FIELDS, Entry, UnknownColumns, read_roster
 from grader.records import rosters
 from grader.records.models.people import Role
-from grader.web.pages.teach.files import Upload, uploaded
-from grader.web.pages.teach.loading import course_for
+from grader.web import access
 from grader.web.pages.teach.replies import done, page, refusal_shown
+from grader.web.pages.teach.uploads import Upload, uploaded
 
 blueprint = Blueprint("roster", __name__)
 
@@ -21,7 +21,7 @@ PREVIEW_ROWS = 100
 
 @blueprint.route("/courses/<int:course_id>/roster", methods=["GET", "POST"])
 def upload(course_id: int) -> ResponseReturnValue:
-    course = course_for(course_id, Role.INSTRUCTOR)
+    course = access.course_for(course_id, Role.INSTRUCTOR)
     if request.method == "POST":
         file = None
         with refusal_shown():

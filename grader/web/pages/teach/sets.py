@@ -9,8 +9,8 @@ from grader.errors import NotFound
 from grader.records import flags, gradebook, marking, problem_sets, progress, regrading
 from grader.records.models.people import Role
 from grader.web import access
-from grader.web.pages.teach.loading import page_number, search_words, set_for
 from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
+from grader.web.pages.teach.searching import page_number, search_words
 
 blueprint = Blueprint("sets", __name__, url_prefix="/sets/<int:set_id>")
 
@@ -20,7 +20,7 @@ CHANGES_PER_PAGE = 100
 
 @blueprint.get("")
 def show(set_id: int) -> ResponseReturnValue:
-    problem_set = set_for(set_id)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     found = gradebook.set_results(g.db, problem_set, g.now, search_words(), page_number())
     course_id = problem_set.course_id
     so_far = progress.of_sets(g.db, course_id)[set_id]
@@ -42,13 +42,13 @@ def show(set_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/flags")
 def flagged(set_id: int) -> ResponseReturnValue:
-    problem_set = set_for(set_id)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     return page("flags", problem_set=problem_set, flags=flags.of_set(g.db, problem_set))
 
 
 @blueprint.get("/changes")
 def history(set_id: int) -> ResponseReturnValue:
-    problem_set = set_for(set_id)
+    problem_set = access.set_for(set_id, Role.ASSISTANT)
     changes = marking.history(g.db, problem_set)
     pages = [changes[start : start + CHANGES_PER_PAGE] for start in range(0, len(changes), CHANGES_PER_PAGE)]
     return page("history", problem_set=problem_set, pages=pages, number=min(page_number(), len(pages)))
@@ -56,7 +56,7 @@ def history(set_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/close", methods=["GET", "POST"])
 def close(set_id: int) -> ResponseReturnValue:
-    problem_set = set_for(set_id, Role.INSTRUCTOR)
+    problem_set = access.set_for(set_id, Role.INSTRUCTOR)
     if request.method == "POST":
         with refusal_shown():
             problem_sets.close(g.db, access.signed_in_person(), problem_set, g.now)
@@ -72,7 +72,7 @@ def close(set_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/release", methods=["GET", "POST"])
 def release(set_id: int) -> ResponseReturnValue:
-    problem_set = set_for(set_id, Role.INSTRUCTOR)
+    problem_set = access.set_for(set_id, Role.INSTRUCTOR)
     if request.method == "POST":
         with refusal_shown():
             problem_sets.release(g.db, access.signed_in_person(), problem_set, g.now)
@@ -91,7 +91,7 @@ def release(set_id: int) -> ResponseReturnValue:
 @blueprint.route("/questions/<int:question_id>/drop", methods=["GET", "POST"])
 def drop(set_id: int, question_id: int) -> ResponseReturnValue:
     """With `?restore`, the question counts again."""
-    problem_set = set_for(set_id, Role.INSTRUCTOR)
+    problem_set = access.set_for(set_id, Role.INSTRUCTOR)
     question = next((each for each in problem_set.questions if each.id == question_id), None)
     if question is None:
         raise NotFound("That question is no longer in the set.")
@@ -111,7 +111,7 @@ def drop(set_id: int, question_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/regrade", methods=["GET", "POST"])
 def regrade(set_id: int) -> ResponseReturnValue:
-    problem_set = set_for(set_id, Role.INSTRUCTOR)
+    problem_set = access.set_for(set_id, Role.INSTRUCTOR)
     if request.method == "POST":
         with refusal_shown():
             actor, comment = access.signed_in_person(), request.form.get("comment", "")
@@ -124,7 +124,7 @@ def regrade(set_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/delete", methods=["GET", "POST"])
 def delete(set_id: int) -> ResponseReturnValue:
-    problem_set = set_for(set_id, Role.INSTRUCTOR)
+    problem_set = access.set_for(set_id, Role.INSTRUCTOR)
     course_id = problem_set.course_id
     if request.method == "POST":
         with refusal_shown():

@@ -5,11 +5,10 @@ from __future__ import annotations
 from flask import Blueprint, g, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.errors import NotFound, Refusal
-from grader.records import invitations, links, people
+from grader.errors import Refusal
+from grader.records import invitations, people
 from grader.records.models.people import Course, Membership, Role
 from grader.web import access
-from grader.web.pages.teach.loading import course_for
 from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
 
 blueprint = Blueprint("staff", __name__, url_prefix="/courses/<int:course_id>/staff")
@@ -17,12 +16,12 @@ blueprint = Blueprint("staff", __name__, url_prefix="/courses/<int:course_id>/st
 
 @blueprint.get("")
 def index(course_id: int) -> ResponseReturnValue:
-    return _list(course_for(course_id, Role.INSTRUCTOR))
+    return _list(access.course_for(course_id, Role.INSTRUCTOR))
 
 
 @blueprint.post("/invitations")
 def invite(course_id: int) -> ResponseReturnValue:
-    course = course_for(course_id, Role.INSTRUCTOR)
+    course = access.course_for(course_id, Role.INSTRUCTOR)
     with refusal_shown():
         invitations.invite(g.db, access.signed_in_person(), course, _typed_role(), g.now)
         return done(
@@ -33,14 +32,14 @@ def invite(course_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/invitations/<int:link_id>/cancel")
 def cancel(course_id: int, link_id: int) -> ResponseReturnValue:
-    course = course_for(course_id, Role.INSTRUCTOR)
+    course = access.course_for(course_id, Role.INSTRUCTOR)
     invitations.cancel(g.db, course.id, link_id)
     return done("The invitation no longer works.", "staff.index", course_id=course.id)
 
 
 @blueprint.route("/<int:member_id>/role", methods=["GET", "POST"])
 def change_role(course_id: int, member_id: int) -> ResponseReturnValue:
-    member = _colleague(course_id, member_id)
+    member = access.colleague_for(course_id, member_id)
     with refusal_shown():
         role = _typed_role()
         if request.method == "POST":
@@ -58,7 +57,7 @@ def change_role(course_id: int, member_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/<int:member_id>/remove", methods=["GET", "POST"])
 def remove(course_id: int, member_id: int) -> ResponseReturnValue:
-    member = _colleague(course_id, member_id)
+    member = access.colleague_for(course_id, member_id)
     if request.method == "POST":
         with refusal_shown():
             people.withdraw(g.db, member)
@@ -72,21 +71,12 @@ def remove(course_id: int, member_id: int) -> ResponseReturnValue:
 
 
 def _list(course: Course) -> ResponseReturnValue:
-    pending = g.db.scalars(invitations.pending(course.id, g.now)).all()
-    mint = links.Mint(g.db)
     return page(
         "staff",
         course=course,
         staff=g.db.scalars(people.staff(course.id)).all(),
-        invitations=[(link, mint.code(link.salt)) for link in pending],
+        invitations=invitations.with_codes(g.db, course.id, g.now),
     )
-
-
-def _colleague(course_id: int, member_id: int) -> Membership:
-    member = people.member(g.db, course_for(course_id, Role.INSTRUCTOR).id, member_id)
-    if member.role not in people.STAFF_ROLES or member.withdrawn:
-        raise NotFound("That person is not on this course's staff.")
-    return member
 
 
 def _typed_role() -> Role:

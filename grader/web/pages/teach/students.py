@@ -7,23 +7,24 @@ from flask.typing import ResponseReturnValue
 
 from grader.records import gradebook, people, rosters, student_links
 from grader.records.models.people import Membership, Role
-from grader.web.pages.teach.loading import course_for, page_number, search_words, student_of
+from grader.web import access
 from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
+from grader.web.pages.teach.searching import page_number, search_words
 
 blueprint = Blueprint("students", __name__, url_prefix="/courses/<int:course_id>/students")
 
 
 @blueprint.get("")
 def index(course_id: int) -> ResponseReturnValue:
-    course = course_for(course_id)
+    course = access.course_for(course_id, Role.ASSISTANT)
     found = gradebook.page(g.db, course, g.now, search_words(), page_number())
-    withdrawn = g.db.scalars(people.students(course.id, withdrawn=True).order_by(Membership.name)).all()
+    withdrawn = people.class_list(g.db, course.id, Membership.name, withdrawn=True)
     return page("students", course=course, found=found, search=search_words(), withdrawn=withdrawn)
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
 def add(course_id: int) -> ResponseReturnValue:
-    course = course_for(course_id, Role.INSTRUCTOR)
+    course = access.course_for(course_id, Role.INSTRUCTOR)
     if request.method == "POST":
         with refusal_shown():
             student = rosters.add_student(g.db, course, *_typed_details(), g.now)
@@ -34,12 +35,12 @@ def add(course_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/<int:member_id>")
 def show(course_id: int, member_id: int) -> ResponseReturnValue:
-    return _student_page(student_of(course_for(course_id).id, member_id))
+    return _student_page(access.student_for(course_id, member_id, Role.ASSISTANT))
 
 
 @blueprint.post("/<int:member_id>")
 def update(course_id: int, member_id: int) -> ResponseReturnValue:
-    student = _student_for(course_id, member_id)
+    student = access.student_for(course_id, member_id, Role.INSTRUCTOR)
     with refusal_shown():
         rosters.update_student(g.db, student, *_typed_details())
         return _done(student, "The details are saved.")
@@ -48,14 +49,14 @@ def update(course_id: int, member_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/<int:member_id>/link")
 def issue(course_id: int, member_id: int) -> ResponseReturnValue:
-    student = _student_for(course_id, member_id)
+    student = access.student_for(course_id, member_id, Role.INSTRUCTOR)
     student_links.code_for(g.db, student, g.now)
     return _done(student, "The link is ready.")
 
 
 @blueprint.route("/<int:member_id>/new-link", methods=["GET", "POST"])
 def reissue(course_id: int, member_id: int) -> ResponseReturnValue:
-    student = _student_for(course_id, member_id)
+    student = access.student_for(course_id, member_id, Role.INSTRUCTOR)
     if request.method == "POST":
         student_links.reissue(g.db, student, g.now)
         return _done(student, "The new link is ready, and the old one no longer works.")
@@ -69,7 +70,7 @@ def reissue(course_id: int, member_id: int) -> ResponseReturnValue:
 
 @blueprint.route("/<int:member_id>/withdraw", methods=["GET", "POST"])
 def withdraw(course_id: int, member_id: int) -> ResponseReturnValue:
-    student = _student_for(course_id, member_id)
+    student = access.student_for(course_id, member_id, Role.INSTRUCTOR)
     if request.method == "POST":
         people.withdraw(g.db, student)
         return _done(student, f"{student.name} is withdrawn.")
@@ -84,18 +85,14 @@ def withdraw(course_id: int, member_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/<int:member_id>/restore")
 def restore(course_id: int, member_id: int) -> ResponseReturnValue:
-    student = _student_for(course_id, member_id)
+    student = access.student_for(course_id, member_id, Role.INSTRUCTOR)
     people.restore(g.db, student, g.now)
     return _done(student, f"{student.name} is back in the course.")
 
 
-def _student_for(course_id: int, member_id: int) -> Membership:
-    return student_of(course_for(course_id, Role.INSTRUCTOR).id, member_id)
-
-
 def _student_page(student: Membership) -> ResponseReturnValue:
     # A link signs in as the student, so an assistant is not shown one.
-    code = None if g.assisting else student_links.existing_code(g.db, student)
+    code = None if g.get("assisting") else student_links.existing_code(g.db, student)
     sets = gradebook.current_sets(g.db, student.course, g.now)
     [row] = gradebook.rows(g.db, [student], [each.id for each in sets])
     return page("student", course=student.course, student=student, code=code, sets=sets, cells=row.cells)

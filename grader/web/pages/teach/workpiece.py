@@ -20,7 +20,6 @@ from grader.records.models.sets import ProblemSet
 from grader.sets import QuestionPlan, SetPlan
 from grader.web import access
 from grader.web.localisation import notify
-from grader.web.pages.teach.loading import require, set_for
 
 PREFIX = "/<any(drafts, sets):shelf>/<int:id>"
 
@@ -85,7 +84,7 @@ class Workpiece:
 def draft_for(draft_id: int, role: Role = Role.INSTRUCTOR) -> SetDraft:
     access.signed_in_person()
     draft = set_drafts.find(g.db, draft_id)
-    require(draft.course_id, role)
+    access.require(draft.course_id, role)
     return draft
 
 
@@ -93,7 +92,7 @@ def workpiece_for(shelf: str, id: int, role: Role = Role.INSTRUCTOR) -> Workpiec
     if shelf == "drafts":
         draft = draft_for(id, role)
         return Workpiece(draft, set_drafts.plan_of(draft))
-    problem_set = set_for(id, role)
+    problem_set = access.set_for(id, role)
     return Workpiece(problem_set, problem_sets.plan_of(problem_set))
 
 

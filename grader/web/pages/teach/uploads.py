@@ -1,13 +1,11 @@
-"""Files that staff upload and download."""
+"""Files that staff upload."""
 
 from __future__ import annotations
 
 import base64
-import io
-import re
 from typing import NamedTuple
 
-from flask import Response, request, send_file
+from flask import request
 
 from grader.errors import Refusal
 
@@ -30,8 +28,3 @@ def uploaded() -> Upload:
         return Upload(request.form["carried_name"], base64.urlsafe_b64decode(request.form["carried"]))
     except (KeyError, ValueError):
         raise Refusal("Choose a file.", "file") from None
-
-
-def download(content: bytes, title: str, suffix: str, media_type: str) -> Response:
-    name = re.sub(r'[\x00-\x20\x7f"*/:<>?\\|]+', "-", title).strip("-.")[:80]
-    return send_file(io.BytesIO(content), media_type, as_attachment=True, download_name=name + suffix)

@@ -1,10 +1,12 @@
-"""A course's gradebook as a download, for its page and for the API."""
+"""Files that pages and the API send."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import io
+import re
+from collections.abc import Iterable, Iterator
 
-from flask import Response, current_app, g
+from flask import Response, current_app, g, send_file
 
 from grader.files import gradebooks
 from grader.records import gradebook
@@ -12,7 +14,20 @@ from grader.records.database import open_session
 from grader.records.models.people import Course
 
 
-def download(course: Course, layout: str) -> Response:
+def attachment(content: bytes | Iterable[bytes], name: str, content_type: str) -> Response:
+    """`name` is one of ours, in ASCII."""
+    response = Response(content, content_type=content_type)
+    response.headers.set("Content-Disposition", "attachment", filename=name)
+    return response
+
+
+def titled(content: bytes, title: str, suffix: str, media_type: str) -> Response:
+    """A file that is named after a title, in any script."""
+    name = re.sub(r'[\x00-\x20\x7f"*/:<>?\\|]+', "-", title).strip("-.")[:80]
+    return send_file(io.BytesIO(content), media_type, as_attachment=True, download_name=name + suffix)
+
+
+def gradebook_file(course: Course, layout: str) -> Response:
     sets = gradebook.current_sets(g.db, course, g.now)
     engine, course_id, set_ids = current_app.config["ENGINE"], course.id, [each.id for each in sets]
 
@@ -27,6 +42,4 @@ def download(course: Course, layout: str) -> Response:
         layout, [gradebooks.Column(each.title, each.max_points) for each in sets], rows()
     )
     name = "gradebook" if export.suffix == f".{layout}" else f"gradebook-{layout}"
-    response = Response(export.chunks, content_type=export.content_type)
-    response.headers.set("Content-Disposition", "attachment", filename=name + export.suffix)
-    return response
+    return attachment(export.chunks, name + export.suffix, export.content_type)
