@@ -38,15 +38,24 @@ class Keys(Generic[Owner]):
             return []
         typed = {part: _numbers(mark.get("read_as")) for part, mark in wrong.items()}
         slack = SLACK * 10.0**-decimals
+        needed = SURPLUS_DIGITS + math.log10(len(self._keys) or 1)
+
+        def is_telling(parts: Iterable[str]) -> bool:
+            return (
+                sum(_digits(value, slack) for value in {v for part in parts for v in typed[part]}) >= needed
+            )
+
+        # A short answer, such as a count, matches a share of the class. Listing them would be quadratic.
+        if not is_telling(typed):
+            return []
         agreeing: dict[int, list[str]] = defaultdict(list)
         for part, numbers in typed.items():
             for place in self._close_to(part, numbers, slack) if any(numbers) else ():
                 agreeing[place].append(part)
-        needed = SURPLUS_DIGITS + math.log10(len(self._keys))
         return [
             (self._keys[place][0], parts)
             for place, parts in sorted(agreeing.items(), key=lambda item: -len(item[1]))
-            if sum(_digits(value, slack) for value in {v for part in parts for v in typed[part]}) >= needed
+            if is_telling(parts)
         ]
 
     def _close_to(self, part: str, numbers: list[float], slack: float) -> Iterable[int]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
@@ -57,31 +59,32 @@ def _unmarked(db: Session, problem_set: ProblemSet, students: dict[int, Membersh
     return found
 
 
-def _copied(db: Session, problem_set: ProblemSet, students: dict[int, Membership]) -> list[Flag]:
-    dealt = defaultdict(list)
-    for row in db.execute(
-        _questions(problem_set, AttemptQuestion.set_question_id, AttemptQuestion.answer_key)
-    ):
-        if row.membership_id in students:
-            dealt[row.set_question_id].append(((students[row.membership_id], row.attempt_id), row.answer_key))
-    keys = {set_question_id: Keys(owned) for set_question_id, owned in dealt.items()}
+def _copied(db: Session, problem_set: ProblemSet, students: dict[int, Membership]) -> Iterator[Flag]:
+    """One question of the set at a time, so that only its keys are held in memory."""
+    sent = _questions(problem_set, AttemptQuestion.variant, Submission.marks).join(Submission)
+    wrong = _by_question(db, sent.where(Submission.score < 1), Submission.id)
+    dealt = _by_question(db, _questions(problem_set, AttemptQuestion.answer_key), AttemptQuestion.id)
+    for place, answers in wrong:
+        rows: Iterable[Any] = next((found for other, found in dealt if other == place), ())
+        keys = Keys(
+            ((students[membership_id], attempt_id), key)
+            for membership_id, attempt_id, _number, key, _place in rows
+            if membership_id in students
+        )
+        for membership_id, attempt_id, number, variant, marks, _place in answers:
+            student = students.get(membership_id)
+            for (classmate, other_attempt_id), parts in keys.matches(marks, variant["decimals"]):
+                if student and classmate is not student:
+                    detail = (
+                        f"The answer for {', '.join(parts)} is wrong for this student's numbers, "
+                        f"and right for those of {classmate.name} ({classmate.student_id})."
+                    )
+                    yield Flag("copied", student, attempt_id, number, detail, other_attempt_id)
+                    break
 
-    query = _questions(
-        problem_set, AttemptQuestion.set_question_id, AttemptQuestion.variant, Submission.marks
-    )
-    found = []
-    for row in db.execute(query.join(Submission).where(Submission.score < 1).order_by(Submission.id)):
-        student = students.get(row.membership_id)
-        if student is None or row.set_question_id not in keys:
-            continue
-        for (classmate, attempt_id), parts in keys[row.set_question_id].matches(
-            row.marks, row.variant["decimals"]
-        ):
-            if classmate is not student:
-                detail = (
-                    f"The answer for {', '.join(parts)} is wrong for this student's numbers, "
-                    f"and right for those of {classmate.name} ({classmate.student_id})."
-                )
-                found.append(Flag("copied", student, row.attempt_id, row.number, detail, attempt_id))
-                break
-    return found
+
+def _by_question(db: Session, query: sa.Select[*tuple[Any, ...]], then: Any) -> Iterator[tuple[int, Any]]:
+    """The rows for each question of the set, with its id as their last column."""
+    place = AttemptQuestion.set_question_id
+    with db.execute(query.add_columns(place).order_by(place, then)) as rows:
+        yield from groupby(rows, key=itemgetter(-1))

@@ -246,6 +246,18 @@ def test_a_classmates_key_is_flagged_and_honest_slips_are_not(room, db):
     assert room.points(copier) == before
 
 
+def test_each_question_is_compared_with_its_own_keys(room, db):
+    problem_set = room.set(*[TRACE | {"params": TRACE["params"] | {"sizes": "3-3-2"}}] * 4)
+    first, second = room.start(problem_set), room.start(problem_set)
+    room.submit(first, room.right(second, 4), number=4)
+    room.submit(first, room.right(second, 1), number=3)
+    room.submit(second, room.right(first, 2), number=2)
+
+    found = [(flag.number, flag.attempt_id) for flag in flags.of_set(db, problem_set)]
+
+    assert found == [(2, second.id), (4, first.id)]
+
+
 def test_one_small_number_in_common_with_a_classmate_is_no_flag(room, db):
     problem_set = room.set(TRACE | {"params": TRACE["params"] | {"ask": ["y_hat"]}})
     source, other = room.start(problem_set), room.start(problem_set)
