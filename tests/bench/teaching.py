@@ -13,7 +13,7 @@ from grader.records.models.sets import ProblemSet
 from grader.web import access
 from grader.web.app import create_app
 from tests.bench.coursework import COURSE, FINAL_EXAM, LAST_HOMEWORK, term
-from tests.bench.figures import Goal, at_most, typical, side_by_side, timed
+from tests.bench.figures import Goal, at_most, side_by_side, timed, typical
 from tests.bench.site import running_site, send
 from tests.bench.sitting import LONGEST_WAIT_SECONDS
 from tests.bench.submitting import Quiz

@@ -3,7 +3,7 @@
 import json
 from functools import partial
 
-from tests.bench.figures import Goal, typical, side_by_side
+from tests.bench.figures import Goal, side_by_side, typical
 from tests.bench.site import JSON, running_site, rush, send
 from tests.bench.submitting import AT_ONCE
 
