@@ -19,7 +19,7 @@ from typing import Any
 
 from gunicorn.workers.gthread import TConn, ThreadWorker
 
-from grader.web.limits import VISITOR_BYTES
+from grader.web.limits import MAX_VISITOR_BYTES
 
 REQUEST_SECONDS = 30
 GOODBYE_SECONDS = 2
@@ -37,9 +37,9 @@ def is_ready(received: bytes | bytearray) -> bool:
         return len(received) >= _MAX_HEAD_BYTES
     head, arrived = received[: end + 2].lower(), len(received) - end - 4
     if b"\r\ntransfer-encoding:" in head:
-        return arrived > VISITOR_BYTES or received.endswith(b"0\r\n\r\n")
+        return arrived > MAX_VISITOR_BYTES or received.endswith(b"0\r\n\r\n")
     length = int(found[1]) if (found := _LENGTH.search(head)) else 0
-    return arrived >= length or length > VISITOR_BYTES
+    return arrived >= length or length > MAX_VISITOR_BYTES
 
 
 class Worker(ThreadWorker):  # type: ignore[misc]
@@ -58,7 +58,7 @@ class Worker(ThreadWorker):  # type: ignore[misc]
 
     def handle_request(self, req: Any, conn: TConn) -> Any:
         headers = dict(req.headers)
-        if "TRANSFER-ENCODING" in headers or int(headers.get("CONTENT-LENGTH", 0)) > VISITOR_BYTES:
+        if "TRANSFER-ENCODING" in headers or int(headers.get("CONTENT-LENGTH", 0)) > MAX_VISITOR_BYTES:
             # If the app refuses the body, gunicorn would read on in order to reuse the connection.
             req.force_close()
         return super().handle_request(req, conn)

@@ -21,6 +21,8 @@ GUESSES = Limit("passwords for one account from one place", 10, timedelta(minute
 GUESSES_FROM_ADDRESS = Limit("passwords from one address", 100, timedelta(minutes=15))
 GUESSES_AT_ACCOUNT = Limit("passwords for one account", 100, timedelta(minutes=15))
 
+_EMAIL_TAKEN = "There is already an account with this email."
+
 
 def with_accounts() -> sa.Select[Person]:
     return sa.select(Person).where(Person.email.is_not(None)).order_by(Person.email)
@@ -65,7 +67,7 @@ def store(db: Session, person: Person) -> None:
         db.flush()
     except sa.exc.IntegrityError:
         db.rollback()
-        raise Conflict("There is already an account with this email.", "email") from None
+        raise Conflict(_EMAIL_TAKEN, "email") from None
 
 
 def set_up(db: Session, link: Link, person: Person) -> None:
@@ -149,4 +151,4 @@ def _replace_password(db: Session, person: Person, password_hash: str) -> None:
 
 def _refuse_taken(db: Session, email: str) -> None:
     if by_email(db, email):
-        raise Conflict("There is already an account with this email.", "email")
+        raise Conflict(_EMAIL_TAKEN, "email")

@@ -12,10 +12,11 @@ from grader.errors import Conflict, NotFound, Refusal
 from grader.language import _
 from grader.records import changes, dealing, direct, grades, problem_sets, rules, settling, standings
 from grader.records.database import begin_write, lock
-from grader.records.models.base import LARGEST_ID
+from grader.records.models.base import MAX_ID
 from grader.records.models.people import Membership, Person
 from grader.records.models.sets import ProblemSet
 from grader.records.models.work import Attempt, Standing
+from grader.records.reasons import NO_SUCH_ATTEMPT
 from grader.records.submissions import Closed
 from grader.sets.fields import YEARS, in_utc
 
@@ -29,12 +30,12 @@ _REVISION = (
 
 
 def find(db: Session, attempt_id: int) -> Attempt:
-    standing = standings.of_attempt(db, attempt_id) if 0 < attempt_id <= LARGEST_ID else None
+    standing = standings.of_attempt(db, attempt_id) if 0 < attempt_id <= MAX_ID else None
     for attempt in standing.attempts if standing else ():
         # Reading the standing through the attempt is what keeps it in the session.
         if attempt.id == attempt_id and attempt.standing:
             return attempt
-    raise NotFound(_("There is no such attempt."))
+    raise NotFound(NO_SUCH_ATTEMPT)
 
 
 def of_set(problem_set: ProblemSet) -> sa.Select[Attempt]:

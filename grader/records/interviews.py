@@ -20,6 +20,7 @@ from grader.records import practice
 from grader.records.database import insert_or_skip, lock
 from grader.records.models.practice import Interview, InterviewQuestion
 from grader.records.practice import Exercise, Learner
+from grader.records.reasons import NO_SUCH_PAGE
 
 LENGTHS = (15, 30, 45)
 LISTED = 20
@@ -83,14 +84,14 @@ def listed(db: Session, learner: Learner, now: datetime) -> list[Interview]:
 def find(db: Session, learner: Learner, interview_id: int, now: datetime) -> Interview:
     interview = db.scalar(_interviews(learner).where(Interview.id == interview_id))
     if interview is None:
-        raise NotFound(_("There is no such page, or it is not open to you."))
+        raise NotFound(NO_SUCH_PAGE)
     _finish_if_due(db, interview, now)
     return interview
 
 
 def question_of(interview: Interview, number: int) -> InterviewQuestion:
     if not 1 <= number <= len(interview.questions):
-        raise NotFound(_("There is no such page, or it is not open to you."))
+        raise NotFound(NO_SUCH_PAGE)
     return interview.questions[number - 1]
 
 

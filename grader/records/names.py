@@ -8,7 +8,7 @@ import unicodedata
 from grader.errors import Refusal
 from grader.language import _
 
-LONGEST_NAME = 200
+MAX_NAME_LENGTH = 200
 
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+")
 
@@ -18,8 +18,8 @@ def one_line(typed: str, field: str, required: bool = True) -> str:
     text = unicodedata.normalize("NFC", " ".join(visible.split()))
     if required and not text:
         raise Refusal(_("Fill in this field."), field)
-    if len(text) > LONGEST_NAME:
-        raise Refusal(_("Use at most %(count)s characters.", count=LONGEST_NAME), field)
+    if len(text) > MAX_NAME_LENGTH:
+        raise Refusal(_("Use at most %(count)s characters.", count=MAX_NAME_LENGTH), field)
     return text
 
 

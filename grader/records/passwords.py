@@ -11,16 +11,16 @@ from argon2.exceptions import InvalidHashError, VerificationError
 
 from grader.errors import Refusal
 
-SHORTEST_PASSWORD = 10
-LONGEST_PASSWORD = 200
+MIN_PASSWORD_LENGTH = 10
+MAX_PASSWORD_LENGTH = 200
 
 _HASHER = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 
 
 def hashed(password: str) -> str:
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+    if not MIN_PASSWORD_LENGTH <= len(password) <= MAX_PASSWORD_LENGTH:
         raise Refusal(
-            f"Choose a password of {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters.", "password"
+            f"Choose a password of {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH} characters.", "password"
         )
     return _HASHER.hash(_normalised(password))
 

@@ -16,6 +16,7 @@ from grader.errors import Conflict, NotFound, Refusal, Unreadable
 from grader.language import _
 from grader.records.database import begin_write, insert_or_skip
 from grader.records.models.practice import Interview, Owned, PracticeQuestion, PracticeSubmission
+from grader.records.reasons import NO_SUCH_PAGE
 
 VISITORS_KEPT = timedelta(days=180)
 MAX_TRIES = 200
@@ -61,7 +62,7 @@ def work_on(db: Session, learner: Learner, variants: Collection[Variant]) -> lis
 def find(db: Session, learner: Learner, question_id: int) -> PracticeQuestion:
     question = db.scalar(_questions(learner).where(PracticeQuestion.id == question_id))
     if question is None:
-        raise NotFound(_("There is no such page, or it is not open to you."))
+        raise NotFound(NO_SUCH_PAGE)
     return question
 
 

@@ -16,7 +16,7 @@ from grader.errors import Conflict, NotFound, Refusal
 from grader.language import _
 from grader.records import changes, rules, settling
 from grader.records.database import lock
-from grader.records.models.base import LARGEST_ID
+from grader.records.models.base import MAX_ID
 from grader.records.models.people import Course, Person
 from grader.records.models.sets import ProblemSet, SetQuestion
 from grader.records.models.work import Attempt, AttemptQuestion, Standing
@@ -30,7 +30,7 @@ _COLUMNS = {
 
 
 def find(db: Session, problem_set_id: int) -> ProblemSet:
-    found = db.get(ProblemSet, problem_set_id) if 0 < problem_set_id <= LARGEST_ID else None
+    found = db.get(ProblemSet, problem_set_id) if 0 < problem_set_id <= MAX_ID else None
     if found is None:
         raise NotFound(_("There is no such problem set."))
     return found

@@ -16,6 +16,7 @@ from grader.records import direct
 from grader.records.models.people import Membership, Role
 from grader.records.models.sets import ProblemSet
 from grader.records.models.work import Attempt, AttemptQuestion, Standing
+from grader.records.reasons import NO_SUCH_ATTEMPT
 
 # Questions in one transaction when a whole class is gone through. Submissions wait for at most one batch.
 BATCH_QUESTIONS = 100
@@ -103,7 +104,7 @@ def holding(db: Session, *standings: Standing) -> Iterator[bool]:
             expected = standing.revision + 1
             revision = db.connection().scalar(_LOCK, {"standing": standing.id})
             if revision is None:
-                raise NotFound(_("There is no such attempt."))
+                raise NotFound(NO_SUCH_ATTEMPT)
             if revision == expected:
                 set_committed_value(standing, "revision", revision)
             else:

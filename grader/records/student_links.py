@@ -10,10 +10,10 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.errors import Forbidden, NotFound
-from grader.language import _
 from grader.records import links, people, sign_ins
 from grader.records.database import insert_or_skip
 from grader.records.models.people import Link, Membership, Person, Purpose, Role
+from grader.records.reasons import WITHDRAWN
 
 # Links are issued in short transactions, so that submissions go on meanwhile.
 _BATCH = 1000
@@ -65,7 +65,7 @@ def bearer(db: Session, link: Link) -> Membership:
     if member is None or member.role != Role.STUDENT or person.has_account:
         raise NotFound(links.NO_LONGER_WORKS)
     if member.withdrawn:
-        raise Forbidden(_("You are no longer in this course. If that is a mistake, tell your instructor."))
+        raise Forbidden(WITHDRAWN)
     return member
 
 

@@ -16,6 +16,7 @@ from grader.records import answers as stored
 from grader.records import dealing, direct, grades, rules, standings
 from grader.records.answers import Answers, Marking
 from grader.records.models.work import Attempt, AttemptQuestion, Submission
+from grader.records.reasons import WITHDRAWN
 
 MAX_KEY_LENGTH = 255
 _REPEATS_KEPT = 20
@@ -215,7 +216,7 @@ def _remember_repeat(db: Session, question: AttemptQuestion, key: str, submissio
 
 def _check_open(question: AttemptQuestion, version: int | None, now: datetime) -> None:
     if question.attempt.student.withdrawn:
-        raise Closed(_("You are no longer in this course. If that is a mistake, tell your instructor."))
+        raise Closed(WITHDRAWN)
     if not rules.is_open(question.attempt, now):
         raise Closed(_("This attempt has ended, so it takes no more answers."))
     if not rules.tries_left(question):

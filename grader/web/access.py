@@ -8,11 +8,11 @@ from flask import Response, after_this_request, g, request, session
 from werkzeug.exceptions import Unauthorized
 
 from grader.errors import Forbidden, NotFound
-from grader.language import _
 from grader.records import attempts, people, problem_sets, sign_ins, tokens
 from grader.records.models.people import Course, Membership, Person, Role, SignIn
 from grader.records.models.sets import ProblemSet
 from grader.records.models.work import Attempt
+from grader.records.reasons import NO_SUCH_PAGE, NOT_YOUR_ROLE, OPEN_FROM_COURSE_SITE, WITHDRAWN
 from grader.web import addresses
 
 COOKIE = "sign_in"
@@ -45,7 +45,7 @@ def unconfined_person() -> Person:
     """The person, for what lies outside any course and so is closed to a sign-in made for one."""
     person = signed_in_person()
     if confinement() is not None:
-        raise Forbidden(_("Your role does not allow this."))
+        raise Forbidden(NOT_YOUR_ROLE)
     return person
 
 
@@ -65,18 +65,18 @@ def require(
     person, found = signed_in_person(), current_sign_in()
     if found and found.course_id is not None:
         if found.course_id != course_id:
-            raise NotFound(_("There is no such page, or it is not open to you."))
+            raise NotFound(NO_SUCH_PAGE)
         if found.problem_set_id not in (None, problem_set_id):
-            raise Forbidden(_("Open this from your course's own site."))
+            raise Forbidden(OPEN_FROM_COURSE_SITE)
     elif person.is_administrator:
         return None
     member = next((member for member in person.memberships if member.course_id == course_id), None)
     if member is None:
-        raise NotFound(_("There is no such page, or it is not open to you."))
+        raise NotFound(NO_SUCH_PAGE)
     if member.withdrawn:
-        raise Forbidden(_("You are no longer in this course. If that is a mistake, tell your instructor."))
+        raise Forbidden(WITHDRAWN)
     if not member.role.includes(role):
-        raise Forbidden(_("Your role does not allow this."))
+        raise Forbidden(NOT_YOUR_ROLE)
     # Pages do not offer an assistant what they may not do.
     g.assisting = member.role == Role.ASSISTANT
     return member
@@ -86,7 +86,7 @@ def course_for(course_id: int, role: Role) -> Course:
     require(course_id, role)
     course: Course | None = g.db.get(Course, course_id)
     if course is None:
-        raise NotFound(_("There is no such page, or it is not open to you."))
+        raise NotFound(NO_SUCH_PAGE)
     return course
 
 
@@ -125,7 +125,7 @@ def account_holder() -> Person | None:
 def require_administrator() -> Person:
     person = unconfined_person()
     if not person.is_administrator:
-        raise Forbidden(_("Your role does not allow this."))
+        raise Forbidden(NOT_YOUR_ROLE)
     return person
 
 

@@ -17,7 +17,7 @@ from flask import Blueprint, g
 from werkzeug.routing import IntegerConverter, Map
 
 from grader.records.database import UNAVAILABLE, open_session
-from grader.records.models.base import LARGEST_ID
+from grader.records.models.base import MAX_ID
 from grader.records.schema import open_database
 from grader.records.secret import shared_secret
 from grader.settings import Settings, load_settings
@@ -55,7 +55,7 @@ class IdConverter(IntegerConverter):
     regex = r"[0-9]{1,10}"
 
     def __init__(self, url_map: Map, **limits: Any) -> None:
-        super().__init__(url_map, **{"max": LARGEST_ID, **limits})
+        super().__init__(url_map, **{"max": MAX_ID, **limits})
 
 
 def create_app(

@@ -9,6 +9,7 @@ from grader.errors import Forbidden
 from grader.language import _
 from grader.records import practice
 from grader.records.models.people import Person
+from grader.records.reasons import OPEN_FROM_COURSE_SITE
 from grader.web import access, addresses, kept
 
 
@@ -34,4 +35,4 @@ def home_of(person: Person) -> str:
 def refuse_in_frame() -> None:
     """Any site can frame a page under a token of its own, so no password or code is asked for there."""
     if addresses.framed_token():
-        raise Forbidden(_("Open this from your course's own site."))
+        raise Forbidden(OPEN_FROM_COURSE_SITE)

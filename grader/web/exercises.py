@@ -17,9 +17,9 @@ from grader.errors import Conflict, NotFound, Refusal
 from grader.language import Text, _
 from grader.records import mastery, practice
 from grader.records.practice import Exercise, Learner
-from grader.web import limits
+from grader.records.reasons import NO_SUCH_PAGE
 from grader.web.failures import status_of
-from grader.web.learners import chance, current_learner
+from grader.web.learners import chance, count_practice, current_learner
 from grader.web.question_form import QuestionForm, posted_answers
 
 
@@ -39,7 +39,7 @@ def variant(template_id: str, difficulty: str, seed: int) -> ResponseReturnValue
 def corner(number: int, seed: int | None = None) -> ResponseReturnValue:
     variants = _corner(seed)
     if not 1 <= number <= len(variants):
-        raise NotFound(_("There is no such page, or it is not open to you."))
+        raise NotFound(NO_SUCH_PAGE)
     works = practice.work_on(g.db, current_learner(), variants)
     return serve(
         Exercise(variants[number - 1]), "practice/corner.html", number=number, seed=seed, works=works
@@ -126,7 +126,7 @@ def _act(learner: Learner, exercise: Exercise, typed: dict[str, Any]) -> tuple[s
     action = request.form.get("action", "submit")
     if action not in ("submit", "solution"):
         return None, None
-    limits.count_practice()
+    count_practice()
     if hints := request.form.get("hint", 0, type=int):
         practice.reveal(g.db, learner, exercise, typed, g.now, hints=hints)
         return "hint", None
@@ -140,7 +140,7 @@ def _act(learner: Learner, exercise: Exercise, typed: dict[str, Any]) -> tuple[s
 
 def _template(template_id: str) -> Template:
     if template_id not in (templates := bank.templates()):
-        raise NotFound(_("There is no such page, or it is not open to you."))
+        raise NotFound(NO_SUCH_PAGE)
     return templates[template_id]
 
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from apiflask import HTTPError
@@ -13,6 +14,7 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, Unauthorized
 from grader.errors import Conflict, Forbidden, NotFound, Refusal
 from grader.language import Text, _, verbatim
 from grader.records.database import UNAVAILABLE, reason_for
+from grader.records.reasons import NO_SUCH_PAGE
 from grader.records.throttle import TooOften
 from grader.web import addresses, kept
 from grader.web.localisation import page_language
@@ -34,10 +36,19 @@ def status_of(refusal: Refusal) -> int:
     return next((status for kind, status in _STATUSES if isinstance(refusal, kind)), 422)
 
 
-def form_again(template: str, refusal: Refusal, **context: Any) -> ResponseReturnValue:
-    """A form's page once more, with the refusal to show beside its field."""
-    g.db.rollback()
-    return render_template(template, refusal=refusal, **context), status_of(refusal)
+@contextmanager
+def refusal_shown() -> Iterator[None]:
+    """Undo what is refused inside, and go on, so that `form_page` shows the form again with the reason."""
+    try:
+        yield
+    except Refusal as refusal:
+        g.db.rollback()
+        g.refusal = refusal
+
+
+def form_page(template: str, /, **context: Any) -> ResponseReturnValue:
+    refusal = g.get("refusal")
+    return render_template(template, refusal=refusal, **context), status_of(refusal) if refusal else 200
 
 
 def _wants_json() -> bool:
@@ -88,7 +99,7 @@ def _not_signed_in(error: Unauthorized) -> ResponseReturnValue:
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:
     if error.code == 404:
-        return _reply(404, _("There is no such page, or it is not open to you."))
+        return _reply(404, NO_SUCH_PAGE)
     headers = {"Allow": ", ".join(error.valid_methods or ())} if isinstance(error, MethodNotAllowed) else {}
     return _reply(error.code or 500, verbatim(error.description), headers)
 

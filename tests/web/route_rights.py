@@ -105,7 +105,8 @@ _RIGHTS = [
         api_webhooks.list_webhooks api_webhooks.add_webhook api_webhooks.change_webhook
         api_webhooks.remove_webhook api_webhooks.rotate_secret api_webhooks.send_test
         api_webhooks.list_deliveries api_webhooks.resend_delivery api_webhooks.resend_failed
-        api_webhooks.open_enrolment_hook api_webhooks.close_enrolment_hook api_webhooks.make_sign_in_link
+        api_course_site.open_enrolment_hook api_course_site.close_enrolment_hook
+        api_course_site.make_sign_in_link
         api_lti.show_link_to_lms api_lti.add_column api_lti.assign_activity api_lti.forget_activity
         api_lti.send_grades api_lti.sync_roster
         """,

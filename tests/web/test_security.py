@@ -12,7 +12,7 @@ from grader.records import student_links
 from grader.records.models.people import Role
 from grader.records.throttle import TooOften
 from grader.settings import Settings
-from grader.web import access, addresses, limits
+from grader.web import access, addresses, learners, limits
 
 DETAILS = {"name": "Ada", "email": "ada@example.edu"}
 
@@ -192,7 +192,7 @@ def test_while_the_database_is_away_a_form_is_handed_back(make, take_database_aw
     [
         (b'{"title": ' + b"[" * 33 + b"]" * 33 + b"}", 422, "nested"),
         (b"[" * 100_000, 400, "not valid JSON"),
-        (b'{"title": "' + b"x" * limits.STUDENT_BYTES + b'"}', 413, "2,048 kB"),
+        (b'{"title": "' + b"x" * limits.MAX_STUDENT_BYTES + b'"}', 413, "2,048 kB"),
         (b'{"title": "a\\u0000"}', 422, "null character"),
         (b'{"title": "\\ud800"}', 400, "not valid JSON"),
         (b'{"title": NaN}', 400, "not valid JSON"),
@@ -216,7 +216,7 @@ def test_brackets_and_backslashes_in_a_text_are_only_text(make):
 
 
 def test_a_visitors_request_is_limited_even_without_a_length(client):
-    body = b"code=" + b"x" * limits.VISITOR_BYTES
+    body = b"code=" + b"x" * limits.MAX_VISITOR_BYTES
     kind = "application/x-www-form-urlencoded"
     chunked = {"wsgi.input_terminated": True, "HTTP_TRANSFER_ENCODING": "chunked"}
 
@@ -236,13 +236,13 @@ def test_practice_is_limited_for_each_visitor_and_not_for_their_neighbour(app):
     with app.test_request_context():
         app.preprocess_request()
         g.embedded_visitor = "hasty"
-        for _ in range(limits.PRACTICE.most):
-            limits.count_practice()
+        for _ in range(learners.PRACTICE.most):
+            learners.count_practice()
 
         with pytest.raises(TooOften):
-            limits.count_practice()
+            learners.count_practice()
         g.embedded_visitor = "neighbour"
-        limits.count_practice()
+        learners.count_practice()
 
 
 @pytest.mark.parametrize("host", ["a..b", "x" * 64])
@@ -253,7 +253,7 @@ def test_an_impossible_host_name_is_no_fault_of_ours(app, host):
 
 
 @pytest.mark.parametrize(
-    "body", [b"a=1&" * limits.MOST_FIELDS, b"a=" + b"%41" * (limits.MOST_ESCAPES + 1)], ids=range(2)
+    "body", [b"a=1&" * limits.MAX_FIELDS, b"a=" + b"%41" * (limits.MAX_ESCAPES + 1)], ids=range(2)
 )
 def test_a_form_that_would_swell_in_memory_is_refused(make, body):
     reply = make.client(make.person()).post(

@@ -17,7 +17,7 @@ from pydantic import (
 from grader.errors import Refusal
 from grader.lms.client import parse_address
 from grader.records.models.people import Role
-from grader.records.names import LONGEST_NAME, one_line
+from grader.records.names import MAX_NAME_LENGTH, one_line
 
 LTI = "https://purl.imsglobal.org/spec/lti/claim/"
 DEEP_LINKING = "https://purl.imsglobal.org/spec/lti-dl/claim/"
@@ -48,7 +48,7 @@ def _address(url: str) -> str:
 
 def _label(value: object) -> str:
     """Names and titles are not worth refusing a launch for, so they are made to fit."""
-    return one_line(str(value or "")[:LONGEST_NAME], "name", required=False)
+    return one_line(str(value or "")[:MAX_NAME_LENGTH], "name", required=False)
 
 
 Address = Annotated[str, AfterValidator(_address)]

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase
 
 # The largest value of an INTEGER column in PostgreSQL.
-LARGEST_ID = 2**31 - 1
+MAX_ID = 2**31 - 1
 
 
 class UtcDateTime(sa.TypeDecorator[datetime]):

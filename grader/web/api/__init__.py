@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -12,10 +12,10 @@ from flask import g, render_template, request, url_for
 from pydantic import BaseModel, ConfigDict, Field, create_model
 from sqlalchemy.orm import InstrumentedAttribute
 
-from grader.records.models.base import LARGEST_ID
+from grader.records.models.base import MAX_ID
 from grader.web import access, addresses
 
-LARGEST_PAGE = 1000
+MAX_PAGE_SIZE = 1000
 
 _OPEN = ("openapi.spec", "api_docs")
 _ERROR = {
@@ -38,8 +38,8 @@ class Out(BaseModel):
 
 
 class Paging(BaseModel):
-    after: int = Field(0, ge=0, le=LARGEST_ID, description="Where the last page ended, as given in `next`.")
-    limit: int = Field(200, ge=1, le=LARGEST_PAGE)
+    after: int = Field(0, ge=0, le=MAX_ID, description="Where the last page ended, as given in `next`.")
+    limit: int = Field(200, ge=1, le=MAX_PAGE_SIZE)
 
 
 @cache
@@ -63,6 +63,11 @@ def page(
         place = {"after": getattr(rows[paging.limit - 1], key.key), **(request.view_args or {})}
         following = url_for(str(request.endpoint), _external=True, **(kept | place))
     return {"items": [shown(row) for row in rows[: paging.limit]], "next": following}
+
+
+def whole(items: Sequence[object]) -> dict[str, Any]:
+    """A list that is never long enough to need a second page."""
+    return {"items": items, "next": None}
 
 
 def install(app: APIFlask) -> None:

@@ -10,13 +10,13 @@ from flask import Response, g, jsonify, request
 from pydantic import AliasPath, BaseModel, Field
 
 from grader.errors import Forbidden, NotFound, Refusal
-from grader.language import _
 from grader.records import attempts, people, problem_sets, rules, settling, submissions, views
 from grader.records.models.people import Membership, Role
 from grader.records.models.work import Attempt, Submission
+from grader.records.reasons import NO_SUCH_ATTEMPT, NOT_YOUR_ROLE
 from grader.records.submissions import UnreadableAnswers
 from grader.web import access
-from grader.web.api import In, Out, Paging, list_of, page
+from grader.web.api import In, Out, Paging, list_of, page, whole
 from grader.web.api.attempt_replies import AttemptOut, SubmissionOut, attempt_reply, submission_reply
 from grader.web.localisation import plain
 
@@ -86,7 +86,7 @@ def attempt_for(attempt_id: int, staff_role: Role) -> Attempt:
     member = access.require(attempt.problem_set.course_id, Role.STUDENT, attempt.problem_set.id)
     if member and member.id != attempt.student.id:
         if member.role == Role.STUDENT:
-            raise NotFound(_("There is no such attempt."))
+            raise NotFound(NO_SUCH_ATTEMPT)
         access.require(member.course_id, staff_role, attempt.problem_set.id)
     return attempt
 
@@ -95,7 +95,7 @@ def _student(course_id: int, student_id: str | None, staff_role: Role) -> Member
     member = access.require(course_id)
     if member and member.role == Role.STUDENT:
         if student_id not in (None, member.student_id):
-            raise Forbidden(_("Your role does not allow this."))
+            raise Forbidden(NOT_YOUR_ROLE)
         return member
     access.course_for(course_id, staff_role)
     if student_id is None:
@@ -119,7 +119,7 @@ def _unreadable(refusal: UnreadableAnswers) -> tuple[Response, int]:
 def show_progress(course_id: int, whose: Whose) -> dict[str, Any]:
     """List a student's problem sets, with their own deadlines and grades."""
     found = views.overview(g.db, _student(course_id, whose.student_id, Role.ASSISTANT), g.now)
-    return {"items": found, "next": None}
+    return whole(found)
 
 
 @blueprint.post("/problem-sets/<int:set_id>/attempts")

@@ -74,10 +74,9 @@ def update_course(course_id: int, body: CourseChange) -> Course:
 
 @blueprint.delete("/courses/<int:course_id>")
 @blueprint.output(EmptySchema, status_code=204)
-def delete_course(course_id: int) -> str:
+def delete_course(course_id: int) -> None:
     """Delete a course with its students, problem sets and marks. This cannot be undone."""
     course_deletion.delete_course(g.db, access.course_for(course_id, Role.INSTRUCTOR))
-    return ""
 
 
 @blueprint.post("/courses/<int:course_id>/code")
@@ -90,7 +89,6 @@ def open_joining(course_id: int) -> dict[str, str]:
 
 @blueprint.delete("/courses/<int:course_id>/code")
 @blueprint.output(EmptySchema, status_code=204)
-def close_joining(course_id: int) -> str:
+def close_joining(course_id: int) -> None:
     """Stop students from joining by code."""
     courses.close_joining(g.db, access.course_for(course_id, Role.INSTRUCTOR))
-    return ""

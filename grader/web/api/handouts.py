@@ -10,7 +10,7 @@ from flask import Response, g
 from pydantic import BaseModel, Field
 
 from grader.files import handouts
-from grader.records.models.base import LARGEST_ID
+from grader.records.models.base import MAX_ID
 from grader.records.models.people import Role
 from grader.web import access, downloads
 from grader.web.api import In, Out
@@ -23,7 +23,7 @@ _FILE = FileSchema(type="string", format="binary")
 
 class DrawQuery(BaseModel):
     count: int | None = Field(None, ge=1, description="Left out: a paper for each student, or 20 variants.")
-    seed: int | None = Field(None, ge=0, le=LARGEST_ID, description="Left out, the set's own secret seed.")
+    seed: int | None = Field(None, ge=0, le=MAX_ID, description="Left out, the set's own secret seed.")
     language: str = "en"
 
 

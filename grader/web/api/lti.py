@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import datetime
 from typing import Any
 
-from apiflask import APIBlueprint
+from apiflask import APIBlueprint, EmptySchema
 from flask import g, url_for
 from pydantic import Field
 
@@ -13,20 +13,20 @@ from grader.lms.lti import activities, keys, members, platforms, registration
 from grader.records.models.lti import Activity, Context, Platform
 from grader.records.models.people import Role
 from grader.web import access, outside
-from grader.web.api import In, Out, list_of
+from grader.web.api import In, Out, list_of, whole
 
-blueprint = APIBlueprint("lti", __name__)
+blueprint = APIBlueprint("lti", __name__, tag="LTI")
 
 
 class PlatformOut(platforms.Details):
     id: int
 
 
-class InvitationOut(Out):
+class RegistrationAddressOut(Out):
     url: str
 
 
-class Rotation(In):
+class RotationIn(In):
     at_once: bool = Field(False, description="Withdraw the old keys now, as when one has leaked.")
 
 
@@ -49,11 +49,11 @@ class ContextOut(Out):
     activities: list[ActivityOut]
 
 
-class ChosenSet(In):
+class ChosenSetIn(In):
     problem_set_id: int
 
 
-class RosterSynced(Out):
+class SyncOut(Out):
     added: int
     updated: int
     withdrawn: int
@@ -63,7 +63,7 @@ class RosterSynced(Out):
 @blueprint.output(list_of(PlatformOut))
 def list_platforms() -> dict[str, Any]:
     access.require_administrator()
-    return {"items": platforms.registered(g.db), "next": None}
+    return whole(platforms.registered(g.db))
 
 
 @blueprint.post("/lti/platforms")
@@ -85,14 +85,14 @@ def change_platform(platform_id: int, body: platforms.Details) -> Platform:
 
 
 @blueprint.delete("/lti/platforms/<int:platform_id>")
-@blueprint.output({}, status_code=204)
+@blueprint.output(EmptySchema, status_code=204)
 def remove_platform(platform_id: int) -> None:
     access.require_administrator()
     platforms.remove(g.db, platforms.find(g.db, platform_id))
 
 
 @blueprint.post("/lti/invitations")
-@blueprint.output(InvitationOut, status_code=201)
+@blueprint.output(RegistrationAddressOut, status_code=201)
 def invite_platform() -> dict[str, str]:
     """Make an address with which one LMS can register itself, within a week."""
     access.require_administrator()
@@ -100,12 +100,12 @@ def invite_platform() -> dict[str, str]:
 
 
 @blueprint.post("/lti/keys")
-@blueprint.input(Rotation, arg_name="body")
+@blueprint.input(RotationIn, arg_name="body")
 @blueprint.output(list_of(KeyOut), status_code=201)
-def rotate_key(body: Rotation) -> dict[str, Any]:
+def rotate_key(body: RotationIn) -> dict[str, Any]:
     access.require_administrator()
     keys.rotate(g.db, g.now, body.at_once)
-    return {"items": keys.published(g.db, g.now), "next": None}
+    return whole(keys.published(g.db, g.now))
 
 
 @blueprint.get("/courses/<int:course_id>/lti")
@@ -121,37 +121,37 @@ def show_link_to_lms(course_id: int) -> dict[str, Any]:
 
 
 @blueprint.post("/courses/<int:course_id>/lti/roster")
-@blueprint.output(RosterSynced)
+@blueprint.output(SyncOut)
 def sync_roster(course_id: int) -> dict[str, int]:
     return members.sync(g.db, outside.client(), _context(course_id), g.now)._asdict()
 
 
 @blueprint.post("/courses/<int:course_id>/lti/grades")
-@blueprint.output({}, status_code=204)
+@blueprint.output(EmptySchema, status_code=204)
 def send_grades(course_id: int) -> None:
     """Queue every grade that the LMS lacks."""
     activities.send_grades(g.db, _context(course_id), g.now)
 
 
 @blueprint.post("/courses/<int:course_id>/lti/columns")
-@blueprint.input(ChosenSet, arg_name="body")
-@blueprint.output({}, status_code=204)
-def add_column(course_id: int, body: ChosenSet) -> None:
+@blueprint.input(ChosenSetIn, arg_name="body")
+@blueprint.output(EmptySchema, status_code=204)
+def add_column(course_id: int, body: ChosenSetIn) -> None:
     """Give a problem set a column in the LMS's gradebook, though no activity links to it."""
     activities.add_column(g.db, _context(course_id), body.problem_set_id, g.now)
 
 
 @blueprint.put("/courses/<int:course_id>/lti/activities/<int:activity_id>")
-@blueprint.input(ChosenSet, arg_name="body")
+@blueprint.input(ChosenSetIn, arg_name="body")
 @blueprint.output(ActivityOut)
-def assign_activity(course_id: int, activity_id: int, body: ChosenSet) -> Activity:
+def assign_activity(course_id: int, activity_id: int, body: ChosenSetIn) -> Activity:
     activity = activities.find(g.db, _context(course_id).course_id, activity_id)
     activities.assign(g.db, activity, body.problem_set_id, g.now)
     return activity
 
 
 @blueprint.delete("/courses/<int:course_id>/lti/activities/<int:activity_id>")
-@blueprint.output({}, status_code=204)
+@blueprint.output(EmptySchema, status_code=204)
 def forget_activity(course_id: int, activity_id: int) -> None:
     activities.forget(g.db, activities.find(g.db, _context(course_id).course_id, activity_id))
 

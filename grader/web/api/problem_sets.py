@@ -14,13 +14,13 @@ from grader import bank, sets
 from grader.engine import fresh_seed
 from grader.engine.draw import SEED_BITS
 from grader.records import problem_sets
-from grader.records.models.base import LARGEST_ID
+from grader.records.models.base import MAX_ID
 from grader.records.models.people import Role
 from grader.records.models.sets import ProblemSet
 from grader.sets import SetPlan, parsing
 from grader.sets.files import MAX_SET_FILE_BYTES
 from grader.web import access
-from grader.web.api import In, Out, Paging, list_of, page
+from grader.web.api import In, Out, Paging, list_of, page, whole
 from grader.web.localisation import page_language
 
 blueprint = APIBlueprint("problem_sets", __name__, tag="Problem sets")
@@ -69,7 +69,7 @@ class SetFileIn(In):
 
 
 class CopyIn(In):
-    course_id: int | None = Field(None, ge=1, le=LARGEST_ID, description="Left out, the same course.")
+    course_id: int | None = Field(None, ge=1, le=MAX_ID, description="Left out, the same course.")
     title: str | None = None
 
 
@@ -119,7 +119,7 @@ def described(problem_set: ProblemSet) -> dict[str, Any]:
 @blueprint.output(list_of(TemplateOut))
 def list_templates() -> dict[str, Any]:
     """List the templates, with the params that each takes."""
-    return {"items": [each.describe(page_language()) for each in bank.templates().values()], "next": None}
+    return whole([each.describe(page_language()) for each in bank.templates().values()])
 
 
 @blueprint.get("/ready-sets")
@@ -127,7 +127,7 @@ def list_templates() -> dict[str, Any]:
 def list_ready_sets() -> dict[str, Any]:
     """List the ready sets."""
     items = [{"name": name, "plan": _written(plan)} for name, plan in sets.ready().items()]
-    return {"items": items, "next": None}
+    return whole(items)
 
 
 @blueprint.get("/courses/<int:course_id>/problem-sets")
@@ -185,10 +185,9 @@ def edit_set(set_id: int, plan: SetPlan) -> dict[str, Any]:
 @blueprint.delete(SET)
 @blueprint.input(Deletion, location="query", arg_name="query")
 @blueprint.output(EmptySchema, status_code=204)
-def delete_set(set_id: int, query: Deletion) -> str:
+def delete_set(set_id: int, query: Deletion) -> None:
     """Delete a problem set. One that students have started is kept unless you insist."""
     problem_sets.delete(g.db, access.set_for(set_id, Role.INSTRUCTOR), query.with_work)
-    return ""
 
 
 @blueprint.post(f"{SET}/copies")

@@ -26,7 +26,7 @@ from grader.records.models.people import Membership, Role
 from grader.records.models.work import Attempt, Change, Standing
 from grader.sets.fields import End
 from grader.web import access, downloads
-from grader.web.api import In, Out, Paging, list_of, page
+from grader.web.api import In, Out, Paging, list_of, page, whole
 from grader.web.api.attempt_replies import AttemptOut, SubmissionOut, attempt_reply, submission_reply
 from grader.web.api.attempts import ATTEMPT, QUESTION
 from grader.web.api.problem_sets import SET, SetOut, described
@@ -292,4 +292,4 @@ def list_flags(set_id: int) -> dict[str, Any]:
     """List answers to look at: the grader failed, a part was unreadable, or it matches a classmate's key."""
     problem_set = access.set_for(set_id, Role.ASSISTANT)
     settling.sweep(g.db, g.now, problem_set.course_id)
-    return {"items": flags.of_set(g.db, problem_set), "next": None}
+    return whole(flags.of_set(g.db, problem_set))

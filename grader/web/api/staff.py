@@ -55,10 +55,9 @@ def change_role(course_id: int, member_id: int, body: RoleIn) -> Membership:
 
 @blueprint.delete("/courses/<int:course_id>/staff/<int:member_id>")
 @blueprint.output(EmptySchema, status_code=204)
-def remove_staff(course_id: int, member_id: int) -> str:
+def remove_staff(course_id: int, member_id: int) -> None:
     """Remove someone from the staff."""
     people.withdraw(g.db, access.colleague_for(course_id, member_id))
-    return ""
 
 
 @blueprint.get("/courses/<int:course_id>/invitations")
@@ -81,11 +80,10 @@ def invite(course_id: int, body: RoleIn) -> dict[str, Any]:
 
 @blueprint.delete("/courses/<int:course_id>/invitations/<int:link_id>")
 @blueprint.output(EmptySchema, status_code=204)
-def cancel_invitation(course_id: int, link_id: int) -> str:
+def cancel_invitation(course_id: int, link_id: int) -> None:
     """Cancel an invitation."""
     access.course_for(course_id, Role.INSTRUCTOR)
     invitations.cancel(g.db, course_id, link_id)
-    return ""
 
 
 def _invitation(link: Link) -> dict[str, Any]:

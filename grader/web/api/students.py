@@ -162,10 +162,9 @@ def export_student(course_id: int, student_id: str) -> dict[str, Any]:
 
 @blueprint.delete(f"{STUDENT}/data")
 @blueprint.output(EmptySchema, status_code=204)
-def erase_student(course_id: int, student_id: str) -> str:
+def erase_student(course_id: int, student_id: str) -> None:
     """Erase a student and all their work. This cannot be undone."""
     privacy.erase(g.db, _student(course_id, student_id))
-    return ""
 
 
 def _student(course_id: int, student_id: str, role: Role = Role.INSTRUCTOR) -> Membership:

@@ -50,7 +50,6 @@ def create_token(body: TokenIn) -> dict[str, Any]:
 
 @blueprint.delete("/tokens/<int:token_id>")
 @blueprint.output(EmptySchema, status_code=204)
-def revoke_token(token_id: int) -> str:
+def revoke_token(token_id: int) -> None:
     """Revoke a token."""
     tokens.revoke_token(g.db, access.signed_in_person(), token_id)
-    return ""

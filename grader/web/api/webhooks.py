@@ -1,22 +1,21 @@
-"""A course's webhooks and their deliveries, and the calls for a course site that has no LTI."""
+"""A course's webhooks and their deliveries."""
 
 from __future__ import annotations
 
 from datetime import datetime
 from typing import Any
 
-from apiflask import APIBlueprint
-from flask import g, url_for
+from apiflask import APIBlueprint, EmptySchema
+from flask import g
 from pydantic import Field
 
-from grader.lms import deliveries, enrolments, tickets, webhooks
+from grader.lms import deliveries, webhooks
 from grader.records.models.people import Role
 from grader.records.models.webhooks import Delivery, Endpoint, State
-from grader.records.names import one_line
 from grader.web import access, outside
-from grader.web.api import In, Out, Paging, list_of, page
+from grader.web.api import In, Out, Paging, list_of, page, whole
 
-blueprint = APIBlueprint("webhooks", __name__)
+blueprint = APIBlueprint("webhooks", __name__, tag="Webhooks")
 
 _EVENTS = f"Any of {', '.join(webhooks.EVENT_TYPES)}."
 
@@ -40,7 +39,7 @@ class WebhookOut(Out):
     disabled_because: str | None
 
 
-class WebhookWithSecret(WebhookOut):
+class WebhookSecretOut(WebhookOut):
     secret: str
 
 
@@ -61,27 +60,13 @@ class DeliveryOut(Out):
     reply: str
 
 
-class Resent(Out):
+class ResentOut(Out):
     queued: int
-
-
-class EnrolmentHookOut(Out):
-    url: str
-    secret: str
-
-
-class SignInLinkIn(In):
-    student_id: str
-
-
-class SignInLinkOut(Out):
-    url: str
-    expires_at: datetime
 
 
 @blueprint.post("/courses/<int:course_id>/webhooks")
 @blueprint.input(WebhookIn, arg_name="body")
-@blueprint.output(WebhookWithSecret, status_code=201)
+@blueprint.output(WebhookSecretOut, status_code=201)
 def add_webhook(course_id: int, body: WebhookIn) -> Endpoint:
     course = access.course_for(course_id, Role.INSTRUCTOR)
     return webhooks.add(g.db, outside.client(), course, body.url, body.events, g.now)
@@ -91,7 +76,7 @@ def add_webhook(course_id: int, body: WebhookIn) -> Endpoint:
 @blueprint.output(list_of(WebhookOut))
 def list_webhooks(course_id: int) -> dict[str, Any]:
     access.course_for(course_id, Role.INSTRUCTOR)
-    return {"items": webhooks.in_course(g.db, course_id), "next": None}
+    return whole(webhooks.in_course(g.db, course_id))
 
 
 @blueprint.patch("/courses/<int:course_id>/webhooks/<int:webhook_id>")
@@ -105,13 +90,13 @@ def change_webhook(course_id: int, webhook_id: int, body: WebhookChange) -> Endp
 
 
 @blueprint.delete("/courses/<int:course_id>/webhooks/<int:webhook_id>")
-@blueprint.output({}, status_code=204)
+@blueprint.output(EmptySchema, status_code=204)
 def remove_webhook(course_id: int, webhook_id: int) -> None:
     webhooks.remove(g.db, _webhook(course_id, webhook_id))
 
 
 @blueprint.post("/courses/<int:course_id>/webhooks/<int:webhook_id>/secret")
-@blueprint.output(WebhookWithSecret)
+@blueprint.output(WebhookSecretOut)
 def rotate_secret(course_id: int, webhook_id: int) -> Endpoint:
     """Make a new secret. The old one also signs for 24 hours."""
     webhook = _webhook(course_id, webhook_id)
@@ -135,41 +120,17 @@ def list_deliveries(course_id: int, endpoint_id: int, query: DeliveryQuery) -> d
 
 
 @blueprint.post("/courses/<int:course_id>/webhooks/<int:endpoint_id>/resend")
-@blueprint.output(Resent, status_code=202)
+@blueprint.output(ResentOut, status_code=202)
 def resend_failed(course_id: int, endpoint_id: int) -> dict[str, int]:
     """Queue again all that failed to reach a webhook or, by its `gradebook_id`, an LMS."""
     return {"queued": deliveries.resend_failed(g.db, _endpoint(course_id, endpoint_id), g.now)}
 
 
 @blueprint.post("/courses/<int:course_id>/deliveries/<int:delivery_id>/resend")
-@blueprint.output(Resent, status_code=202)
+@blueprint.output(ResentOut, status_code=202)
 def resend_delivery(course_id: int, delivery_id: int) -> dict[str, int]:
     access.course_for(course_id, Role.INSTRUCTOR)
     return {"queued": deliveries.resend(g.db, deliveries.find(g.db, course_id, delivery_id), g.now)}
-
-
-@blueprint.post("/courses/<int:course_id>/enrolment-hook")
-@blueprint.output(EnrolmentHookOut, status_code=201)
-def open_enrolment_hook(course_id: int) -> dict[str, str]:
-    """Let a site enrol and withdraw students by webhook. An earlier secret stops working."""
-    secret = enrolments.open_hook(g.db, access.course_for(course_id, Role.INSTRUCTOR))
-    return {"url": url_for("course_site.enrol", course_id=course_id, _external=True), "secret": secret}
-
-
-@blueprint.delete("/courses/<int:course_id>/enrolment-hook")
-@blueprint.output({}, status_code=204)
-def close_enrolment_hook(course_id: int) -> None:
-    enrolments.close_hook(g.db, access.course_for(course_id, Role.INSTRUCTOR))
-
-
-@blueprint.post("/problem-sets/<int:set_id>/sign-in-links")
-@blueprint.input(SignInLinkIn, arg_name="body")
-@blueprint.output(SignInLinkOut, status_code=201)
-def make_sign_in_link(set_id: int, body: SignInLinkIn) -> dict[str, object]:
-    """Make a link that signs a student into this problem set, once, within five minutes."""
-    problem_set = access.set_for(set_id, Role.INSTRUCTOR)
-    token, expires_at = tickets.issue(g.db, problem_set, one_line(body.student_id, "student_id"), g.now)
-    return {"url": url_for("course_site.enter", token=token, _external=True), "expires_at": expires_at}
 
 
 def _webhook(course_id: int, webhook_id: int) -> Endpoint:

@@ -8,13 +8,14 @@ from typing import Any
 from flask import Blueprint, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.errors import Forbidden, Refusal
+from grader.errors import Forbidden
 from grader.language import _
 from grader.records import accounts, codes, courses, joining, links, people, student_links, tokens
 from grader.records.models.people import Membership, Person, Purpose, Role
+from grader.records.reasons import NOT_YOUR_ROLE
 from grader.records.secret import digest
 from grader.web import access, addresses, arrival, kept
-from grader.web.failures import form_again
+from grader.web.failures import form_page, refusal_shown
 from grader.web.localisation import notify
 
 blueprint = Blueprint("account", __name__)
@@ -24,10 +25,9 @@ blueprint = Blueprint("account", __name__)
 def sign_in() -> ResponseReturnValue:
     arrival.refuse_in_frame()
     if request.method == "POST":
-        try:
+        with refusal_shown():
             return _with_code() if "code" in request.form else _with_password()
-        except Refusal as refusal:
-            return form_again("account/sign_in.html", refusal, next=arrival.wanted(), kept=kept.carried())
+        return form_page("account/sign_in.html", next=arrival.wanted(), kept=kept.carried())
     return render_template(
         "account/sign_in.html", next=arrival.wanted(), not_set_up=not accounts.has_administrator(g.db)
     )
@@ -65,7 +65,7 @@ def sign_out() -> ResponseReturnValue:
 def join() -> ResponseReturnValue:
     arrival.refuse_in_frame()
     form, course = request.form, None
-    try:
+    with refusal_shown():
         if code := request.values.get("code"):
             course = joining.course_with(g.db, code, addresses.sender(), g.now)
             person = access.current_person()
@@ -75,9 +75,8 @@ def join() -> ResponseReturnValue:
             return render_template("account/join.html", course=course)
         name, student_id, email = (form.get(field, "") for field in ("name", "student_id", "email"))
         member = joining.join(g.db, course, name, student_id, email, addresses.sender(), g.now)
-    except Refusal as refusal:
-        return form_again("account/join.html", refusal, course=course)
-    return arrival.welcome(member.person, course.id, url_for(".show", joined=1))
+        return arrival.welcome(member.person, course.id, url_for(".show", joined=1))
+    return form_page("account/join.html", course=course)
 
 
 @blueprint.get("/account")
@@ -87,33 +86,31 @@ def show() -> ResponseReturnValue:
 
 @blueprint.post("/account")
 def update() -> ResponseReturnValue:
-    try:
+    with refusal_shown():
         accounts.update_account(g.db, _holder(), request.form.get("name", ""), request.form.get("email", ""))
-    except Refusal as refusal:
-        return form_again("account/account.html", refusal, form="details", **_account())
-    notify("Your details are saved.")
-    return redirect(url_for(".show"), 303)
+        notify("Your details are saved.")
+        return redirect(url_for(".show"), 303)
+    return form_page("account/account.html", form="details", **_account())
 
 
 @blueprint.post("/account/password")
 def change_password() -> ResponseReturnValue:
     person, form = _holder(), request.form
-    try:
+    with refusal_shown():
         accounts.change_password(
             g.db, person, form.get("current_password", ""), form.get("password", ""), g.now
         )
-    except Refusal as refusal:
-        return form_again("account/account.html", refusal, form="password", **_account())
-    access.sign_in(person)
-    notify("Your password is changed, and you are signed out everywhere else.")
-    return redirect(url_for(".show"), 303)
+        access.sign_in(person)
+        notify("Your password is changed, and you are signed out everywhere else.")
+        return redirect(url_for(".show"), 303)
+    return form_page("account/account.html", form="password", **_account())
 
 
 @blueprint.post("/account/link")
 def reissue_link() -> ResponseReturnValue:
     member = _student_with_link()
     if member is None:
-        raise Forbidden(_("Your role does not allow this."))
+        raise Forbidden(NOT_YOUR_ROLE)
     student_links.reissue(g.db, member, g.now)
     access.sign_in(member.person, member.course_id)
     notify(_("This is your new link. The old one no longer works, and other devices are signed out."))
@@ -122,12 +119,11 @@ def reissue_link() -> ResponseReturnValue:
 
 @blueprint.post("/account/tokens")
 def create_token() -> ResponseReturnValue:
-    try:
+    with refusal_shown():
         _row, token = tokens.create_token(g.db, _holder(), request.form.get("name", ""), g.now)
-    except Refusal as refusal:
-        return form_again("account/account.html", refusal, form="token", **_account())
-    # Not a redirect: the token would have to travel in a cookie.
-    return render_template("account/token.html", token=token), 201
+        # Not a redirect: the token would have to travel in a cookie.
+        return render_template("account/token.html", token=token), 201
+    return form_page("account/account.html", form="token", **_account())
 
 
 @blueprint.post("/account/tokens/<int:token_id>/revoke")
@@ -140,7 +136,7 @@ def revoke_token(token_id: int) -> ResponseReturnValue:
 def _holder() -> Person:
     person = access.unconfined_person()
     if not person.has_account:
-        raise Forbidden(_("Your role does not allow this."))
+        raise Forbidden(NOT_YOUR_ROLE)
     return person
 
 

@@ -13,9 +13,8 @@ from grader.errors import Conflict, Refusal
 from grader.language import _
 from grader.records import interviews
 from grader.records.models.practice import Interview
-from grader.web import limits
 from grader.web.failures import status_of
-from grader.web.learners import chance, current_learner
+from grader.web.learners import chance, count_practice, current_learner
 from grader.web.localisation import notify
 from grader.web.question_form import QuestionForm, posted_answers
 
@@ -37,7 +36,7 @@ def start() -> ResponseReturnValue:
     if not any(learner := current_learner()):
         raise Refusal(_("A mock interview needs cookies. Allow them for this site, and open the page again."))
     minutes, difficulty = request.form.get("minutes", 0, type=int), request.form.get("difficulty", "")
-    limits.count_practice()
+    count_practice()
     interview = interviews.start(g.db, learner, minutes, difficulty, g.now, chance)
     return redirect(url_for(".question", interview_id=interview.id, number=1), 303)
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 from flask import Blueprint, Response, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.errors import Refusal
 from grader.files import tables
 from grader.records import accounts, invitations, links, people, student_links
 from grader.records.models.people import Link, Membership, Purpose, Role
 from grader.web import access, addresses, arrival, downloads
-from grader.web.failures import form_again
+from grader.web.failures import form_page, refusal_shown
 from grader.web.localisation import notify
 
 blueprint = Blueprint("links", __name__)
@@ -20,24 +19,19 @@ blueprint = Blueprint("links", __name__)
 def follow(code: str) -> ResponseReturnValue:
     """Opening a link changes nothing, since mail scanners open links too. Its button does."""
     arrival.refuse_in_frame()
-    try:
+    link = None
+    with refusal_shown():
         link = links.follow(g.db, code, addresses.sender(), g.now)
-    except Refusal as refusal:
-        return form_again("account/sign_in.html", refusal)
+    if link is None:
+        return form_page("account/sign_in.html")
     if link.purpose == Purpose.STUDENT:
         return _student(student_links.bearer(g.db, link))
-    if request.method != "POST":
-        return render_template("account/link.html", link=link, holder=access.account_holder())
-    try:
-        return _use(link)
-    except Refusal as refusal:
-        g.db.rollback()
-        return form_again(
-            "account/link.html",
-            refusal,
-            link=links.follow(g.db, code, "", g.now),
-            holder=access.account_holder(),
-        )
+    if request.method == "POST":
+        with refusal_shown():
+            return _use(link)
+        # Someone else may have used it up meanwhile.
+        link = links.follow(g.db, code, addresses.sender(), g.now)
+    return form_page("account/link.html", link=link, holder=access.account_holder())
 
 
 def _student(member: Membership) -> ResponseReturnValue:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import Literal
 
-from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask import Blueprint, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.errors import Refusal
 from grader.lms import deliveries, enrolments, webhooks
 from grader.lms.lti import activities, members
 from grader.records import problem_sets
-from grader.records.models.base import LARGEST_ID
+from grader.records.models.base import MAX_ID
 from grader.records.models.people import Role
 from grader.records.models.webhooks import State
-from grader.web import access, failures, outside
+from grader.web import access, outside
+from grader.web.failures import form_page, refusal_shown
 from grader.web.localisation import notify
 
 blueprint = Blueprint("lms", __name__, url_prefix="/teach/courses/<int:course_id>/lms")
@@ -27,8 +27,8 @@ def _load_course() -> None:
 
 
 @blueprint.get("")
-def show(course_id: int, error: Refusal | None = None) -> ResponseReturnValue:
-    page = render_template(
+def show(course_id: int) -> ResponseReturnValue:
+    return form_page(
         "lms/show.html",
         course=g.course,
         troubles=deliveries.troubles(g.db, course_id),
@@ -38,16 +38,14 @@ def show(course_id: int, error: Refusal | None = None) -> ResponseReturnValue:
         webhooks=webhooks.in_course(g.db, course_id),
         event_types=webhooks.EVENT_TYPES,
         hook=enrolments.hook_of(g.db, course_id),
-        error=error,
     )
-    return page, failures.status_of(error) if error else 200
 
 
 @blueprint.get("/endpoints/<int:endpoint_id>")
-def endpoint(course_id: int, endpoint_id: int, error: Refusal | None = None) -> ResponseReturnValue:
+def endpoint(course_id: int, endpoint_id: int) -> ResponseReturnValue:
     found, state = deliveries.endpoint(g.db, course_id, endpoint_id), request.args.get("state", type=State)
-    before = min(max(request.args.get("before", 0, type=int), 0), LARGEST_ID)
-    page = render_template(
+    before = min(max(request.args.get("before", 0, type=int), 0), MAX_ID)
+    return form_page(
         "lms/endpoint.html",
         course=g.course,
         endpoint=found,
@@ -55,32 +53,27 @@ def endpoint(course_id: int, endpoint_id: int, error: Refusal | None = None) -> 
         state=state,
         page=deliveries.page(g.db, found, state, before),
         body=webhooks.body,
-        error=error,
     )
-    return page, failures.status_of(error) if error else 200
 
 
 @blueprint.post("/webhooks")
 def add_webhook(course_id: int) -> ResponseReturnValue:
     url, events = request.form.get("url", ""), request.form.getlist("events")
-    try:
+    with refusal_shown():
         webhook = webhooks.add(g.db, outside.client(), g.course, url, events, g.now)
-    except Refusal as refusal:
-        g.db.rollback()
-        return show(course_id, refusal)
-    return _done("The webhook is added. Give its secret to the receiver, then send a test.", webhook.id)
+        return _done("The webhook is added. Give its secret to the receiver, then send a test.", webhook.id)
+    return show(course_id)
 
 
 @blueprint.post("/webhooks/<int:webhook_id>")
 def edit_webhook(course_id: int, webhook_id: int) -> ResponseReturnValue:
     webhook, form = webhooks.find(g.db, course_id, webhook_id), request.form
-    try:
+    with refusal_shown():
         webhooks.edit(
             g.db, outside.client(), webhook, form.get("url", ""), form.getlist("events"), "enabled" in form
         )
-    except Refusal as refusal:
-        return endpoint(course_id, webhook_id, refusal)
-    return _done("The webhook is saved.", webhook_id)
+        return _done("The webhook is saved.", webhook_id)
+    return endpoint(course_id, webhook_id)
 
 
 @blueprint.post("/webhooks/<int:webhook_id>/test")
@@ -136,11 +129,10 @@ def close_enrolment_hook(course_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/roster")
 def sync_roster(course_id: int) -> ResponseReturnValue:
-    try:
+    with refusal_shown():
         synced = members.sync(g.db, outside.client(), activities.context_of(g.db, course_id), g.now)
-    except Refusal as refusal:
-        return show(course_id, refusal)
-    return _done(f"Added {synced.added:,}, updated {synced.updated:,} and withdrew {synced.withdrawn:,}.")
+        return _done(f"Added {synced.added:,}, updated {synced.updated:,} and withdrew {synced.withdrawn:,}.")
+    return show(course_id)
 
 
 @blueprint.post("/grades")

@@ -7,9 +7,9 @@ import json
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader.errors import Refusal
 from grader.lms.lti import keys, platforms, registration
-from grader.web import access, failures, outside
+from grader.web import access, outside
+from grader.web.failures import form_page, refusal_shown
 from grader.web.localisation import notify
 
 blueprint = Blueprint("platforms", __name__, url_prefix="/teach/lms")
@@ -40,31 +40,26 @@ def invite() -> str:
 @blueprint.route("/platforms/new", methods=["GET", "POST"])
 @blueprint.route("/platforms/<int:platform_id>", methods=["GET", "POST"])
 def edit(platform_id: int | None = None) -> ResponseReturnValue:
-    platform, error = None if platform_id is None else platforms.find(g.db, platform_id), None
+    platform = None if platform_id is None else platforms.find(g.db, platform_id)
     details = platforms.Details.model_validate(platform) if platform else None
     if request.method == "POST":
         typed = {name: request.form.get(name, "") for name in platforms.Details.model_fields}
         details = platforms.Details.model_validate(
             typed | {"deployment_ids": typed["deployment_ids"].split()}
         )
-        try:
+        with refusal_shown():
             if platform:
                 platforms.edit(g.db, outside.client(), platform, details)
             else:
                 platforms.add(g.db, outside.client(), details)
-        except Refusal as refusal:
-            error = refusal
-        else:
             return _done(f"{details.name} is registered.")
-    page = render_template(
+    return form_page(
         "platforms/edit.html",
         platform=platform,
         details=details,
         tool=outside.tool(),
         canvas_key=json.dumps(registration.canvas_key(outside.tool()), indent=2),
-        error=error,
     )
-    return page, failures.status_of(error) if error else 200
 
 
 @blueprint.post("/platforms/<int:platform_id>/remove")

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import orjson
-from flask import Blueprint, Response, g, redirect, render_template, request, url_for
+from flask import Blueprint, Response, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import Refusal
 from grader.records import privacy
 from grader.records.models.people import Role
 from grader.web import access, downloads
-from grader.web.failures import form_again
+from grader.web.failures import form_page, refusal_shown
 from grader.web.localisation import notify
 
 blueprint = Blueprint(
@@ -28,12 +28,11 @@ def export(course_id: int, member_id: int) -> Response:
 @blueprint.route("/erase", methods=["GET", "POST"])
 def erase(course_id: int, member_id: int) -> ResponseReturnValue:
     member = access.student_for(course_id, member_id, Role.INSTRUCTOR)
-    if request.method != "POST":
-        return render_template("account/erase.html", member=member)
-    if request.form.get("student_id", "").strip() != member.student_id:
-        return form_again(
-            "account/erase.html", Refusal("That is not this student's id.", "student_id"), member=member
-        )
-    privacy.erase(g.db, member)
-    notify("The student and all their work are erased.")
-    return redirect(url_for("teach.students.index", course_id=course_id), 303)
+    if request.method == "POST":
+        with refusal_shown():
+            if request.form.get("student_id", "").strip() != member.student_id:
+                raise Refusal("That is not this student's id.", "student_id")
+            privacy.erase(g.db, member)
+            notify("The student and all their work are erased.")
+            return redirect(url_for("teach.students.index", course_id=course_id), 303)
+    return form_page("account/erase.html", member=member)

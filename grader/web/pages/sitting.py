@@ -11,10 +11,11 @@ from flask.typing import ResponseReturnValue
 
 from grader import bank
 from grader.errors import NotFound, Refusal
-from grader.language import Text, _
+from grader.language import Text
 from grader.records import attempts, dealing, rules, submissions, views
 from grader.records.models.people import Role
 from grader.records.models.work import Attempt
+from grader.records.reasons import NO_SUCH_PAGE
 from grader.web import access
 from grader.web.failures import status_of
 from grader.web.question_form import QuestionForm, posted_answers, seen_fields, untouched_parts
@@ -154,5 +155,5 @@ def _own_attempt(attempt_id: int) -> Attempt:
     attempt = attempts.find(g.db, attempt_id)
     member = access.require(attempt.problem_set.course_id, Role.STUDENT, attempt.problem_set.id)
     if member is None or member.id != attempt.student.id:
-        raise NotFound(_("There is no such page, or it is not open to you."))
+        raise NotFound(NO_SUCH_PAGE)
     return attempt

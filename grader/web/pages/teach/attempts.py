@@ -14,9 +14,10 @@ from grader.records.models.people import Role
 from grader.records.models.work import Attempt
 from grader.sets.fields import End
 from grader.web import access
+from grader.web.failures import refusal_shown
 from grader.web.pages.teach.builder import local_time
 from grader.web.pages.teach.editors import key_form
-from grader.web.pages.teach.replies import done, page, refusal_shown
+from grader.web.pages.teach.replies import done, page
 from grader.web.question_form import QuestionForm
 
 blueprint = Blueprint("attempts", __name__)

@@ -18,10 +18,11 @@ from grader.records.models.people import Course, Role
 from grader.sets import SetPlan
 from grader.sets.plan import MAX_TITLE, TIMES
 from grader.web import access, downloads
+from grader.web.failures import refusal_shown
 from grader.web.localisation import notify
 from grader.web.pages.teach.courses import taught_courses
 from grader.web.pages.teach.editors import key_form, setting_text
-from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
+from grader.web.pages.teach.replies import confirm, done, page
 from grader.web.pages.teach.uploads import uploaded
 from grader.web.pages.teach.workpiece import PREFIX, beside_its_field, draft_for, workpiece_for
 from grader.web.question_form import QuestionForm, posted_answers

@@ -11,7 +11,8 @@ from grader.lms import deliveries
 from grader.records import course_deletion, courses, problem_sets, progress, set_drafts
 from grader.records.models.people import Course, Role
 from grader.web import access
-from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
+from grader.web.failures import refusal_shown
+from grader.web.pages.teach.replies import confirm, done, page
 
 blueprint = Blueprint("courses", __name__)
 

@@ -12,7 +12,8 @@ from grader.records import progress
 from grader.records.models.people import Role
 from grader.records.models.sets import ProblemSet
 from grader.web import access, downloads
-from grader.web.pages.teach.replies import page, refusal_shown
+from grader.web.failures import refusal_shown
+from grader.web.pages.teach.replies import page
 from grader.web.pages.teach.uploads import uploaded
 
 blueprint = Blueprint("papers", __name__, url_prefix="/sets/<int:set_id>/paper")

@@ -14,8 +14,9 @@ from grader.language import Text
 from grader.records.models.people import Role
 from grader.sets import QuestionPlan, Source
 from grader.sets.plan import MAX_TRIES
+from grader.web.failures import refusal_shown
 from grader.web.pages.teach.editors import EDITORS, Editor, as_boxes, editor_of, key_form, setting_text
-from grader.web.pages.teach.replies import confirm, page, refusal_shown
+from grader.web.pages.teach.replies import confirm, page
 from grader.web.pages.teach.workpiece import PREFIX, Workpiece, beside_its_field, workpiece_for
 
 blueprint = Blueprint("questions", __name__, url_prefix=f"{PREFIX}/questions")

@@ -10,7 +10,8 @@ from grader.files.rosters import FIELDS, Entry, UnknownColumns, read_roster
 from grader.records import rosters
 from grader.records.models.people import Role
 from grader.web import access
-from grader.web.pages.teach.replies import done, page, refusal_shown
+from grader.web.failures import refusal_shown
+from grader.web.pages.teach.replies import done, page
 from grader.web.pages.teach.uploads import Upload, uploaded
 
 blueprint = Blueprint("roster", __name__)

@@ -9,12 +9,13 @@ from grader.errors import NotFound
 from grader.records import flags, gradebook, marking, problem_sets, progress, regrading
 from grader.records.models.people import Role
 from grader.web import access
-from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
+from grader.web.failures import refusal_shown
+from grader.web.pages.teach.replies import confirm, done, page
 from grader.web.pages.teach.searching import page_number, search_words
 
 blueprint = Blueprint("sets", __name__, url_prefix="/sets/<int:set_id>")
 
-MOST_NAMED_ABSENT = 20
+MAX_NAMED_ABSENT = 20
 CHANGES_PER_PAGE = 100
 
 
@@ -27,7 +28,7 @@ def show(set_id: int) -> ResponseReturnValue:
     # Flags take reading every answer: too much for each search, or each reload while an exam is being sat.
     hurried = request.args or (problem_set.time_limit_minutes and so_far.working)
     class_size = progress.sizes(g.db, [course_id])[course_id].students
-    few_absent = so_far.started and 0 < class_size - so_far.started <= MOST_NAMED_ABSENT
+    few_absent = so_far.started and 0 < class_size - so_far.started <= MAX_NAMED_ABSENT
     return page(
         "results",
         problem_set=problem_set,

@@ -9,7 +9,8 @@ from grader.errors import Refusal
 from grader.records import invitations, people
 from grader.records.models.people import Course, Membership, Role
 from grader.web import access
-from grader.web.pages.teach.replies import confirm, done, page, refusal_shown
+from grader.web.failures import refusal_shown
+from grader.web.pages.teach.replies import confirm, done, page
 
 blueprint = Blueprint("staff", __name__, url_prefix="/courses/<int:course_id>/staff")
 
