@@ -21,7 +21,7 @@ from grader.files.papers import Printing, Student
 from grader.files.sheets.filled import Script, read_sheet
 from grader.files.sheets.versions import Versions
 from grader.language import SOURCE_LANGUAGE, languages
-from grader.records import paper, people, problem_sets, progress
+from grader.records import answer_sheets, people, problem_sets, progress
 from grader.records.models.people import Membership, Person
 from grader.records.models.sets import ProblemSet
 from grader.records.secret import shared_secret
@@ -122,11 +122,11 @@ def upload(db: Session, actor: Person, problem_set: ProblemSet, content: bytes, 
     scripts = read_sheet(content, Versions(), members)
     sheets = filter(None, (_sheet(script, members, outcome) for script in scripts))
     while batch := list(itertools.islice(sheets, SHEETS_AT_ONCE)):
-        recorded += sum(paper.record(db, actor, problem_set, batch, now))
+        recorded += sum(answer_sheets.record(db, actor, problem_set, batch, now))
     return outcome._replace(recorded=recorded)
 
 
-def _sheet(script: Script, members: dict[str, Membership], outcome: Upload) -> paper.Sheet | None:
+def _sheet(script: Script, members: dict[str, Membership], outcome: Upload) -> answer_sheets.Sheet | None:
     """What to record for a row. Whatever there is to say of it is added to `outcome`."""
     student_id = script.student.student_id
     if script.absent:
@@ -142,7 +142,9 @@ def _sheet(script: Script, members: dict[str, Membership], outcome: Upload) -> p
     if script.problems or script.paper is None:
         return None
     outcome.warnings.extend(script.warnings)
-    return paper.Sheet(members[student_id], [each.variant for each in script.paper.questions], script.answers)
+    return answer_sheets.Sheet(
+        members[student_id], [each.variant for each in script.paper.questions], script.answers
+    )
 
 
 def _class_list(db: Session, problem_set: ProblemSet, not_started: bool) -> list[Student]:

@@ -57,3 +57,8 @@ def of_set(problem_set: ProblemSet, student: Membership | None = None) -> sa.Sel
     if student is None:
         return query
     return query.where(Change.membership_id.is_(None) | (Change.membership_id == student.id))
+
+
+def history(db: Session, problem_set: ProblemSet, student: Membership | None = None) -> list[Change]:
+    """The newest first."""
+    return list(db.scalars(of_set(problem_set, student).order_by(Change.id.desc())))

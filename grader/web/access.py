@@ -99,10 +99,12 @@ def set_for(set_id: int, role: Role) -> ProblemSet:
 
 
 def attempt_for(attempt_id: int, role: Role) -> Attempt:
-    """Anyone's attempt, for staff."""
+    """As a student, only one's own attempt; as staff, anyone's in the course."""
     signed_in_person()
     attempt = attempts.find(g.db, attempt_id)
-    require(attempt.problem_set.course_id, role, attempt.problem_set.id)
+    member = require(attempt.problem_set.course_id, role, attempt.problem_set.id)
+    if role == Role.STUDENT and (member is None or member.id != attempt.student.id):
+        raise NotFound(NO_SUCH_PAGE)
     return attempt
 
 

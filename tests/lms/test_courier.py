@@ -8,7 +8,7 @@ from standardwebhooks import Webhook
 from grader.lms import deliveries, webhooks
 from grader.lms.client import Client
 from grader.lms.courier import Courier
-from grader.records import marking, outbox
+from grader.records import adjustments, outbox
 from grader.records.database import open_session
 from grader.records.models.webhooks import Delivery
 from tests.lms.connected import SUMS
@@ -88,7 +88,7 @@ def test_zero_is_sent_an_unchanged_grade_is_not_and_an_override_is(room, receive
     attempt = room.start(room.sums())
     room.answer(attempt, 1, "7")
     room.answer(attempt, 1, "8")
-    marking.override(db, room.teacher, room.fresh(attempt), 1, 3, "Good working", clock.now)
+    adjustments.override(db, room.teacher, room.fresh(attempt), 1, 3, "Good working", clock.now)
 
     room.deliver()
 

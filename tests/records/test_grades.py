@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 import sqlalchemy as sa
 
-from grader.records import grades, marking, outbox, regrading, settling
+from grader.records import adjustments, grades, outbox, regrading, settling
 from grader.records.models.webhooks import Delivery, Endpoint
 from tests.coursework import NONSENSE, SUM, TRACE, Classroom
 
@@ -45,13 +45,13 @@ def test_overrides_drops_and_regrades_each_raise_the_sequence(room, db, clock):
     room.submit(attempt, {"answer": "32"}, 2)
     told(db)
 
-    marking.override(db, room.teacher, attempt, 1, 3, "Shown in class", clock.now)
+    adjustments.override(db, room.teacher, attempt, 1, 3, "Shown in class", clock.now)
     assert told(db) == [("grade.updated", 3, 10, 2)]
     room.edit(problem_set, TRACE, SUM)
     assert told(db) == []
     regrading.apply(db, room.teacher, problem_set, clock.now)
     assert told(db) == [("submission.graded", 1), ("grade.updated", 5, 10, 3)]
-    marking.drop(db, room.teacher, problem_set, problem_set.questions[0].id, clock.now)
+    adjustments.drop(db, room.teacher, problem_set, problem_set.questions[0].id, clock.now)
     assert told(db) == [("grade.updated", 2, 2, 4), ("attempt.completed", 2, 2)]
 
 
@@ -119,7 +119,7 @@ def test_a_later_try_that_changes_nothing_does_not_make_the_grade_late(room, db,
     clock.advance(days=2)
     room.submit(attempt, NONSENSE)
 
-    marking.drop(db, room.teacher, problem_set, problem_set.questions[1].id, clock.now)
+    adjustments.drop(db, room.teacher, problem_set, problem_set.questions[1].id, clock.now)
 
     assert [(each.max_points, each.submitted_at) for each in grades.current(db, problem_set)] == [
         (8, on_time)

@@ -1,7 +1,7 @@
 import json
 
 from grader import bank, sets
-from grader.records import attempts, marking, privacy, problem_sets, student_links, submissions
+from grader.records import adjustments, attempts, privacy, problem_sets, student_links, submissions
 from grader.records.models import all_tables
 from grader.records.models.webhooks import Endpoint
 from tests.coursework import SUM, TRACE, Classroom
@@ -24,7 +24,7 @@ def class_with_work(make):
         make.sign_in_token(student)
         attempt = attempts.start(db, quiz, student, now)
         submissions.submit(db, attempt, 1, key_of(attempt), now)
-        marking.override(db, instructor, attempt, 1, 5, f"Well argued, {name}", now)
+        adjustments.override(db, instructor, attempt, 1, 5, f"Well argued, {name}", now)
         students.append(student)
     return students
 
@@ -81,7 +81,7 @@ def test_an_export_gives_away_no_key_and_no_mark_before_its_release(make):
     attempt = room.start(exam)
     room.submit(attempt, room.slip(attempt))
     room.hand_in(attempt)
-    marking.override(make.db, room.teacher, room.fresh(attempt), 2, 1.375, "Well argued", make.clock.now)
+    adjustments.override(make.db, room.teacher, room.fresh(attempt), 2, 1.375, "Well argued", make.clock.now)
     keys = ["987654", "By magic", str(attempt.seed), "seed", "answer_key"]
     marks = ["bias_omitted", "0.75", "7.375", "Well argued"]
 

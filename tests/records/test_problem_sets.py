@@ -4,7 +4,7 @@ import pytest
 import sqlalchemy as sa
 
 from grader.errors import Conflict, Refusal
-from grader.records import marking, problem_sets, settling
+from grader.records import changes, problem_sets, settling
 from grader.records.models.work import Submission
 from tests.coursework import CHOICE, REASON, SUM, TRACE, Classroom
 
@@ -64,7 +64,7 @@ def test_marks_follow_their_questions_through_a_new_order_and_new_points(room, d
 
     assert (room.points(attempt), problem_set.max_points) == (15, 22)
     assert [question.points for question in room.view(attempt).questions] == [20, 2]
-    assert marking.history(db, problem_set)[0].summary == "Edited question 1, question 2"
+    assert changes.history(db, problem_set)[0].summary == "Edited question 1, question 2"
 
 
 def test_ids_tell_like_questions_apart(room):

@@ -7,7 +7,17 @@ import pytest
 from grader import sets
 from grader.engine import Variant
 from grader.errors import Refusal
-from grader.records import flags, gradebook, insights, marking, paper, problem_sets, regrading, standings
+from grader.records import (
+    adjustments,
+    answer_sheets,
+    changes,
+    flags,
+    gradebook,
+    insights,
+    problem_sets,
+    regrading,
+    standings,
+)
 from grader.records.database import open_session
 from tests.coursework import CHOICE, NONSENSE, REASON, SUM, TRACE, Classroom, trace
 
@@ -18,7 +28,7 @@ def room(make):
 
 
 def override(room, attempt, points, comment="Marked by hand", number=1):
-    marking.override(room.db, room.teacher, room.fresh(attempt), number, points, comment, room.clock.now)
+    adjustments.override(room.db, room.teacher, room.fresh(attempt), number, points, comment, room.clock.now)
 
 
 def regrade(room, problem_set):
@@ -94,7 +104,7 @@ def test_a_mark_set_by_hand_outlasts_later_tries_until_it_is_lifted(room, db):
     override(room, attempt, None, "")
 
     assert room.points(attempt) == 8
-    assert [(c.actor_name, c.summary) for c in marking.history(db, attempt.problem_set)] == [
+    assert [(c.actor_name, c.summary) for c in changes.history(db, attempt.problem_set)] == [
         (room.teacher.name, "Question 1 set back to the automatic mark: from 5 to 8 points"),
         (room.teacher.name, "Question 1 set by hand: from 0 to 5 points"),
     ]
@@ -117,12 +127,12 @@ def test_a_dropped_question_leaves_the_points_and_the_maximum_and_can_come_back(
     room.submit(attempt, {"answer": "32"}, 2)
     first, second = (question.id for question in problem_set.questions)
 
-    marking.drop(db, room.teacher, problem_set, first, clock.now)
+    adjustments.drop(db, room.teacher, problem_set, first, clock.now)
     assert (room.points(attempt), problem_set.max_points) == (2, 2)
     with pytest.raises(Refusal, match="last question"):
-        marking.drop(db, room.teacher, problem_set, second, clock.now)
+        adjustments.drop(db, room.teacher, problem_set, second, clock.now)
 
-    marking.drop(db, room.teacher, problem_set, first, clock.now, dropped=False)
+    adjustments.drop(db, room.teacher, problem_set, first, clock.now, dropped=False)
     assert (room.points(attempt), problem_set.max_points) == (8, 10)
 
 
@@ -146,7 +156,7 @@ def test_a_regrade_is_previewed_keeps_marks_set_by_hand_and_leaves_a_record(room
     assert regrade(room, problem_set) == preview
     assert [room.points(attempt) for attempt in (wronged, lucky, by_hand)] == [2, 0, 1]
     assert "Regraded from 2 to 0 points" in [
-        c.summary for c in marking.history(db, problem_set, lucky.student)
+        c.summary for c in changes.history(db, problem_set, lucky.student)
     ]
     assert regrade(room, problem_set).changes == []
 
@@ -272,23 +282,25 @@ def test_answers_from_paper_count_once_and_can_be_corrected(room, make, db, cloc
     variants = [drawn.variant for drawn in sets.draw(problem_sets.plan_of(problem_set), 7)]
 
     def upload(*answers):
-        recorded = paper.record(
-            db, room.teacher, problem_set, [paper.Sheet(student, variants, answers)], clock.now
+        recorded = answer_sheets.record(
+            db, room.teacher, problem_set, [answer_sheets.Sheet(student, variants, answers)], clock.now
         )
         return recorded, standings.find(db, problem_set, student).points
 
-    assert upload(trace(variants[0].given), {"answer": "b"}) == (paper.Recorded(new=1), 9)
-    assert upload(trace(variants[0].given), {"answer": "b"}) == (paper.Recorded(unchanged=1), 9)
-    assert upload(trace(variants[0].given), {}) == (paper.Recorded(corrected=1), 8)
+    assert upload(trace(variants[0].given), {"answer": "b"}) == (answer_sheets.Recorded(new=1), 9)
+    assert upload(trace(variants[0].given), {"answer": "b"}) == (answer_sheets.Recorded(unchanged=1), 9)
+    assert upload(trace(variants[0].given), {}) == (answer_sheets.Recorded(corrected=1), 8)
 
 
 def test_papers_of_another_set_are_refused_and_none_is_recorded(room, make, db, clock):
     problem_set = room.set()
     fitting, foreign = ([sets.draw(room.plan(each), 1)[0].variant] for each in (TRACE, SUM))
-    sheets = [paper.Sheet(make.student(room.course), variants, [{}]) for variants in (fitting, foreign)]
+    sheets = [
+        answer_sheets.Sheet(make.student(room.course), variants, [{}]) for variants in (fitting, foreign)
+    ]
 
     with pytest.raises(Refusal, match="written-number as question 1"):
-        paper.record(db, room.teacher, problem_set, sheets, clock.now)
+        answer_sheets.record(db, room.teacher, problem_set, sheets, clock.now)
 
     assert not problem_sets.has_attempts(db, problem_set)
 
@@ -296,14 +308,16 @@ def test_papers_of_another_set_are_refused_and_none_is_recorded(room, make, db, 
 def test_papers_that_were_printed_with_a_wrong_key_are_marked_by_the_corrected_one(room, make, db, clock):
     problem_set = room.exam(SUM | {"answer": 33})
     printed = [drawn.variant for drawn in sets.draw(problem_sets.plan_of(problem_set), 7)]
-    early, late = (paper.Sheet(make.student(room.course), printed, [{"answer": "32"}]) for _ in range(2))
-    paper.record(db, room.teacher, problem_set, [early], clock.now)
+    early, late = (
+        answer_sheets.Sheet(make.student(room.course), printed, [{"answer": "32"}]) for _ in range(2)
+    )
+    answer_sheets.record(db, room.teacher, problem_set, [early], clock.now)
     room.edit(problem_set, SUM, kind="exam")
     regrade(room, problem_set)
 
-    recorded = paper.record(db, room.teacher, problem_set, [early, late], clock.now)
+    recorded = answer_sheets.record(db, room.teacher, problem_set, [early, late], clock.now)
 
-    assert recorded == paper.Recorded(new=1, unchanged=1)
+    assert recorded == answer_sheets.Recorded(new=1, unchanged=1)
     assert [standings.find(db, problem_set, each.student).points for each in (early, late)] == [2, 2]
 
 
@@ -312,7 +326,7 @@ def test_papers_are_refused_once_the_questions_stand_in_another_order(room, make
     problem_set = room.exam(SUM, other)
     printed = [drawn.variant for drawn in sets.draw(problem_sets.plan_of(problem_set), 7)]
     room.edit(problem_set, other, SUM, kind="exam")
-    sheet = paper.Sheet(make.student(room.course), printed, [{"answer": "32"}, {}])
+    sheet = answer_sheets.Sheet(make.student(room.course), printed, [{"answer": "32"}, {}])
 
     with pytest.raises(Refusal, match="order"):
-        paper.record(db, room.teacher, problem_set, [sheet], clock.now)
+        answer_sheets.record(db, room.teacher, problem_set, [sheet], clock.now)

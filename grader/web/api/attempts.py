@@ -80,7 +80,7 @@ class ProgressOut(Out):
     max_points: float
 
 
-def attempt_for(attempt_id: int, staff_role: Role) -> Attempt:
+def _attempt(attempt_id: int, staff_role: Role) -> Attempt:
     """An attempt of the person's own, or one in a course where they have `staff_role`."""
     attempt = attempts.find(g.db, attempt_id)
     member = access.require(attempt.problem_set.course_id, Role.STUDENT, attempt.problem_set.id)
@@ -136,7 +136,7 @@ def start_attempt(set_id: int, body: StartIn) -> dict[str, Any]:
 @blueprint.output(AttemptOut)
 def show_attempt(attempt_id: int) -> dict[str, Any]:
     """Get an attempt as its student sees it."""
-    return _shown(attempt_for(attempt_id, Role.ASSISTANT))
+    return _shown(_attempt(attempt_id, Role.ASSISTANT))
 
 
 @blueprint.put(f"{QUESTION}/draft")
@@ -144,7 +144,7 @@ def show_attempt(attempt_id: int) -> dict[str, Any]:
 @blueprint.output(DraftOut)
 def save_draft(attempt_id: int, number: int, body: AnswersIn) -> dict[str, Any]:
     """Save unsent answers, and see how they are read. They are graded if the attempt ends first."""
-    attempt = attempt_for(attempt_id, Role.INSTRUCTOR)
+    attempt = _attempt(attempt_id, Role.INSTRUCTOR)
     previews = submissions.save_draft(g.db, attempt, number, body.answers, g.now, body.version)
     parts = {
         name: {"read_as": read_as, "message": why and plain(why)} for name, (read_as, why) in previews.items()
@@ -163,7 +163,7 @@ def submit_answers(attempt_id: int, number: int, body: AnswersIn) -> tuple[dict[
     422: a part cannot be read, and no try is used. 409: no tries are left, the attempt has ended, or the
     variant has been drawn afresh.
     """
-    attempt, key = attempt_for(attempt_id, Role.INSTRUCTOR), request.headers.get("Idempotency-Key") or None
+    attempt, key = _attempt(attempt_id, Role.INSTRUCTOR), request.headers.get("Idempotency-Key") or None
     outcome = submissions.submit(g.db, attempt, number, body.answers, g.now, key, body.version)
     reply = submission_reply(views.submission_view(outcome.submission)) | {
         "tries_left": rules.tries_left(outcome.submission.question),
@@ -178,7 +178,7 @@ def submit_answers(attempt_id: int, number: int, body: AnswersIn) -> tuple[dict[
 @blueprint.output(list_of(SubmissionOut))
 def list_submissions(attempt_id: int, paging: Paging) -> dict[str, Any]:
     """List an attempt's submissions, the earliest first."""
-    attempt = attempt_for(attempt_id, Role.ASSISTANT)
+    attempt = _attempt(attempt_id, Role.ASSISTANT)
     settling.catch_up(g.db, attempt.standing, g.now)
     query = submissions.of_attempt(attempt.id)
     return page(query, Submission.id, paging, lambda each: submission_reply(views.submission_view(each)))
@@ -188,7 +188,7 @@ def list_submissions(attempt_id: int, paging: Paging) -> dict[str, Any]:
 @blueprint.output(AttemptOut)
 def give_up(attempt_id: int, number: int) -> dict[str, Any]:
     """Forfeit the tries that are left at a question, to see its solution."""
-    attempt = attempt_for(attempt_id, Role.INSTRUCTOR)
+    attempt = _attempt(attempt_id, Role.INSTRUCTOR)
     attempts.give_up(g.db, attempt, number, g.now)
     return _shown(attempt)
 
@@ -197,6 +197,6 @@ def give_up(attempt_id: int, number: int) -> dict[str, Any]:
 @blueprint.output(AttemptOut)
 def hand_in(attempt_id: int) -> dict[str, Any]:
     """End an attempt, and grade its drafts."""
-    attempt = attempt_for(attempt_id, Role.INSTRUCTOR)
+    attempt = _attempt(attempt_id, Role.INSTRUCTOR)
     attempts.hand_in(g.db, attempt, g.now)
     return _shown(attempt)

@@ -11,12 +11,12 @@ from pydantic import AliasPath, BaseModel, BeforeValidator, Field
 
 from grader.files.tables import CSV_TYPE, XLSX_TYPE
 from grader.records import (
+    adjustments,
     attempts,
     changes,
     flags,
     gradebook,
     insights,
-    marking,
     people,
     regrading,
     settling,
@@ -229,7 +229,7 @@ def review_attempt(attempt_id: int) -> dict[str, Any]:
 def override_mark(attempt_id: int, number: int, body: OverrideIn) -> dict[str, Any]:
     """Set a question's points by hand. The student sees the comment."""
     attempt = access.attempt_for(attempt_id, Role.ASSISTANT)
-    marking.override(g.db, access.signed_in_person(), attempt, number, body.points, body.comment, g.now)
+    adjustments.override(g.db, access.signed_in_person(), attempt, number, body.points, body.comment, g.now)
     return _review(attempt)
 
 
@@ -250,7 +250,7 @@ def set_extension(set_id: int, body: ExtensionIn) -> Standing:
 def drop_question(set_id: int, question_id: int, body: DropIn) -> dict[str, Any]:
     """Take a question out of everyone's marks, or put it back."""
     problem_set, actor = access.set_for(set_id, Role.INSTRUCTOR), access.signed_in_person()
-    marking.drop(g.db, actor, problem_set, question_id, g.now, body.dropped, body.comment)
+    adjustments.drop(g.db, actor, problem_set, question_id, g.now, body.dropped, body.comment)
     return described(problem_set)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from flask import Blueprint, g, redirect, render_template, request
+from flask import Blueprint, g, redirect, render_template
 from flask.typing import ResponseReturnValue
 
 from grader import bank
@@ -12,12 +12,12 @@ from grader.records import mastery, practice
 from grader.records.practice import Exercise
 from grader.web import exercises, question_form
 from grader.web.learners import chance, current_learner
+from grader.web.searching import page_number
 
 blueprint = Blueprint("practice", __name__)
 blueprint.add_app_template_global(mastery.mistake_title)
 blueprint.add_app_template_filter(question_form.as_typed)
 
-MAX_PAGE = 100_000
 WORKED_EXAMPLE = Network(
     sizes=[2, 2, 1],
     neurons=[[tex("x_1"), tex("x_2")], [tex("a_1"), tex("a_2")], [tex(r"\hat{y}")]],
@@ -54,7 +54,7 @@ def next_question() -> ResponseReturnValue:
 
 @blueprint.get("/history")
 def history() -> str:
-    page = max(1, min(request.args.get("page", 1, type=int), MAX_PAGE))
+    page = page_number()
     questions, more = practice.history(g.db, current_learner(), page)
     return render_template(
         "practice/history.html",

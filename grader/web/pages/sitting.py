@@ -10,12 +10,11 @@ from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader import bank
-from grader.errors import NotFound, Refusal
+from grader.errors import Refusal
 from grader.language import Text
 from grader.records import attempts, dealing, rules, submissions, views
 from grader.records.models.people import Role
 from grader.records.models.work import Attempt
-from grader.records.reasons import NO_SUCH_PAGE
 from grader.web import access
 from grader.web.failures import status_of
 from grader.web.question_form import QuestionForm, posted_answers, seen_fields, untouched_parts
@@ -25,7 +24,7 @@ blueprint = Blueprint("sitting", __name__, url_prefix="/attempts/<int:attempt_id
 
 @blueprint.get("")
 def summary(attempt_id: int) -> ResponseReturnValue:
-    attempt = _own_attempt(attempt_id)
+    attempt = access.attempt_for(attempt_id, Role.STUDENT)
     view = views.student_view(g.db, attempt, g.now, opened=())
     variants, unreadable = {}, set()
     for question in view.questions:
@@ -46,23 +45,23 @@ def summary(attempt_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/hand-in")
 def hand_in(attempt_id: int) -> ResponseReturnValue:
-    attempts.hand_in(g.db, _own_attempt(attempt_id), g.now)
+    attempts.hand_in(g.db, access.attempt_for(attempt_id, Role.STUDENT), g.now)
     return redirect(url_for(".summary", attempt_id=attempt_id), 303)
 
 
 @blueprint.get("/clock")
 def clock(attempt_id: int) -> ResponseReturnValue:
-    return _clock(_own_attempt(attempt_id))
+    return _clock(access.attempt_for(attempt_id, Role.STUDENT))
 
 
 @blueprint.get("/questions/<int:number>")
 def question(attempt_id: int, number: int) -> ResponseReturnValue:
-    return _page(_own_attempt(attempt_id), number)
+    return _page(access.attempt_for(attempt_id, Role.STUDENT), number)
 
 
 @blueprint.post("/questions/<int:number>")
 def answer(attempt_id: int, number: int) -> ResponseReturnValue:
-    attempt, action = _own_attempt(attempt_id), request.form.get("action")
+    attempt, action = access.attempt_for(attempt_id, Role.STUDENT), request.form.get("action")
     question = dealing.question_of(attempt, number)
     variant = bank.variant(question.variant)
     answers, version = posted_answers(variant, request.form), request.form.get("version", type=int)
@@ -148,12 +147,3 @@ def _clock(attempt: Attempt) -> dict[str, Any]:
         return {"seconds": 0}
     deadline = rules.deadline(attempt)
     return {"seconds": deadline and (deadline - g.now).total_seconds()}
-
-
-def _own_attempt(attempt_id: int) -> Attempt:
-    access.signed_in_person()
-    attempt = attempts.find(g.db, attempt_id)
-    member = access.require(attempt.problem_set.course_id, Role.STUDENT, attempt.problem_set.id)
-    if member is None or member.id != attempt.student.id:
-        raise NotFound(NO_SUCH_PAGE)
-    return attempt

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from pydantic import TypeAdapter
 
 from grader.errors import NotFound, Refusal
-from grader.records import attempts, marking, people, standings, views
+from grader.records import adjustments, attempts, changes, people, standings, views
 from grader.records.models.people import Role
 from grader.records.models.work import Attempt
 from grader.sets.fields import End
@@ -34,7 +34,7 @@ def override(attempt_id: int, number: int) -> ResponseReturnValue:
     with refusal_shown():
         points = None if "automatic" in request.form else _typed_points()
         comment = request.form.get("comment", "")
-        marking.override(g.db, access.signed_in_person(), attempt, number, points, comment, g.now)
+        adjustments.override(g.db, access.signed_in_person(), attempt, number, points, comment, g.now)
         return done("The mark is saved.", "attempts.show", attempt_id=attempt_id, number=number)
     return _review(attempts.find(g.db, attempt_id), number)
 
@@ -76,7 +76,7 @@ def _review(attempt: Attempt, number: int) -> ResponseReturnValue:
         form=form,
         key=key_form(form.variant),
         history=[
-            each for each in marking.history(g.db, view.problem_set, view.student) if each.membership_id
+            each for each in changes.history(g.db, view.problem_set, view.student) if each.membership_id
         ],
     )
 

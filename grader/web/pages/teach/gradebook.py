@@ -10,7 +10,7 @@ from grader.records import gradebook
 from grader.records.models.people import Role
 from grader.web import access, downloads
 from grader.web.pages.teach.replies import page
-from grader.web.pages.teach.searching import page_number, search_words
+from grader.web.searching import page_number, search_words
 
 blueprint = Blueprint("gradebook", __name__, url_prefix="/courses/<int:course_id>/gradebook")
 

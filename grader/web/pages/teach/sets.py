@@ -6,12 +6,12 @@ from flask import Blueprint, g, request, url_for
 from flask.typing import ResponseReturnValue
 
 from grader.errors import NotFound
-from grader.records import flags, gradebook, marking, problem_sets, progress, regrading
+from grader.records import adjustments, changes, flags, gradebook, problem_sets, progress, regrading
 from grader.records.models.people import Role
 from grader.web import access
 from grader.web.failures import refusal_shown
 from grader.web.pages.teach.replies import confirm, done, page
-from grader.web.pages.teach.searching import page_number, search_words
+from grader.web.searching import page_number, search_words
 
 blueprint = Blueprint("sets", __name__, url_prefix="/sets/<int:set_id>")
 
@@ -50,8 +50,8 @@ def flagged(set_id: int) -> ResponseReturnValue:
 @blueprint.get("/changes")
 def history(set_id: int) -> ResponseReturnValue:
     problem_set = access.set_for(set_id, Role.ASSISTANT)
-    changes = marking.history(g.db, problem_set)
-    pages = [changes[start : start + CHANGES_PER_PAGE] for start in range(0, len(changes), CHANGES_PER_PAGE)]
+    made = changes.history(g.db, problem_set)
+    pages = [made[start : start + CHANGES_PER_PAGE] for start in range(0, len(made), CHANGES_PER_PAGE)]
     return page("history", problem_set=problem_set, pages=pages, number=min(page_number(), len(pages)))
 
 
@@ -100,7 +100,7 @@ def drop(set_id: int, question_id: int) -> ResponseReturnValue:
     back = url_for("teach.questions.index", shelf="sets", id=set_id)
     if request.method == "POST":
         with refusal_shown():
-            marking.drop(g.db, access.signed_in_person(), problem_set, question_id, g.now, dropping)
+            adjustments.drop(g.db, access.signed_in_person(), problem_set, question_id, g.now, dropping)
             message = f"{name.capitalize()} {'no longer counts' if dropping else 'counts again'}."
             return done(message, "questions.index", shelf="sets", id=set_id)
     if dropping:

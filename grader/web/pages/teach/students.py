@@ -10,7 +10,7 @@ from grader.records.models.people import Membership, Role
 from grader.web import access
 from grader.web.failures import refusal_shown
 from grader.web.pages.teach.replies import confirm, done, page
-from grader.web.pages.teach.searching import page_number, search_words
+from grader.web.searching import page_number, search_words
 
 blueprint = Blueprint("students", __name__, url_prefix="/courses/<int:course_id>/students")
 

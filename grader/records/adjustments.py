@@ -8,9 +8,9 @@ from sqlalchemy.orm import Session
 
 from grader.errors import NotFound, Refusal
 from grader.records import changes, dealing, grades, problem_sets, rules, standings
-from grader.records.models.people import Membership, Person
+from grader.records.models.people import Person
 from grader.records.models.sets import ProblemSet
-from grader.records.models.work import Attempt, Change
+from grader.records.models.work import Attempt
 
 
 def override(
@@ -62,8 +62,3 @@ def drop(
             question.dropped = dropped
             summary = f"{'Dropped' if dropped else 'Restored'} question {question.position + 1}"
             changes.note(db, actor, problem_set, now, summary, comment)
-
-
-def history(db: Session, problem_set: ProblemSet, student: Membership | None = None) -> list[Change]:
-    """The newest first."""
-    return list(db.scalars(changes.of_set(problem_set, student).order_by(Change.id.desc())))
