@@ -80,7 +80,7 @@ def is_current(connection: sa.Connection) -> bool:
             f"The database {describe(connection.engine)} belongs to a newer version of mlp-grader. "
             "Upgrade this program, or restore a backup from before the upgrade."
         )
-    return {script.revision for script in scripts.iterate_revisions(tuple(found), "base")} == known
+    return found == set(scripts.get_heads())
 
 
 def _config() -> Config:
