@@ -8,7 +8,7 @@ run: .venv/.runs
 	$(BIN)/grader serve --port $(PORT)
 
 test: .venv/.develops
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: .venv/.develops
 	$(BIN)/ruff check .

@@ -40,14 +40,14 @@ class Clock:
 
 
 @contextmanager
-def postgresql_database():
+def postgresql_database(cluster_url=POSTGRESQL):
     """The address of a new, empty database."""
     name = f"test_{uuid.uuid4().hex}"
-    server = connect(Settings(database_url=POSTGRESQL)).execution_options(isolation_level="AUTOCOMMIT")
+    server = connect(Settings(database_url=cluster_url)).execution_options(isolation_level="AUTOCOMMIT")
     with server.connect() as connection:
         connection.exec_driver_sql(f"CREATE DATABASE {name}")
         try:
-            yield sa.make_url(POSTGRESQL).set(database=name).render_as_string(hide_password=False)
+            yield sa.make_url(cluster_url).set(database=name).render_as_string(hide_password=False)
         finally:
             connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
     server.engine.dispose()

@@ -44,7 +44,7 @@ class Cluster:
             self._run("pg_ctl", "stop", "--mode=immediate")
 
     def _run(self, program, *arguments):
-        command = [_find(program), "--pgdata=data", *arguments]
+        command = [find(program) or sys.exit("PostgreSQL is not installed."), "--pgdata=data", *arguments]
         subprocess.run(command, cwd=self.folder, user=OWNER, check=True, stdout=subprocess.DEVNULL)
 
 
@@ -60,10 +60,10 @@ def cluster(**settings):
             made.crash()
 
 
-def _find(program):
+def find(program):
     """Debian keeps the server's programs off the PATH."""
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{program}"))
-    return debian[-1] if debian else shutil.which(program) or sys.exit("PostgreSQL is not installed.")
+    return debian[-1] if debian else shutil.which(program)
 
 
 if __name__ == "__main__":

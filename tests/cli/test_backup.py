@@ -12,7 +12,8 @@ from grader.records.models import all_tables
 from grader.records.models.people import Course
 from grader.settings import Settings
 from grader.web.app import create_app
-from tests.conftest import POSTGRESQL, empty_settings, postgresql_database
+from tests import postgresql
+from tests.conftest import empty_settings, missing, postgresql_database
 from tests.records.test_privacy import class_with_work
 
 
@@ -107,11 +108,12 @@ def test_there_is_no_backup_of_a_mistyped_folder(tmp_path):
     assert "no database" in run(Settings(data_dir=tmp_path / "typo", database_url=None), "backup").stderr
 
 
-@pytest.mark.skipif(not POSTGRESQL, reason="GRADER_TEST_DATABASE_URL is not set")
 def test_sqlite_moves_to_postgresql_whole_once_its_server_has_stopped(backup, tmp_path):
+    if not postgresql.find("initdb"):
+        missing("PostgreSQL is not installed")
     old = Settings(data_dir=tmp_path / "old", database_url=None)
     run(old, "restore", backup)
-    with postgresql_database() as url:
+    with postgresql.cluster(fsync="off") as cluster, postgresql_database(cluster.url) as url:
         new, server = Settings(data_dir=old.data_dir, database_url=url), connect(old)
         with open_session(server) as db:
             db.execute(sa.select(all_tables().tables["courses"])).all()
