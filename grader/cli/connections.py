@@ -3,6 +3,9 @@
 Gunicorn's own gives a thread to each new connection for five seconds, and to half a request for as long
 as the client likes, so a few browsers that connect ahead of time are enough to stall it. It also waits in
 its main loop for a client to hang up. Here all of that waiting is done by the poller.
+
+Requests also run one after another for as long as they are quick. Threads that run together pass Python's
+lock to and fro at each of SQLite's many short calls, which costs more than their overlap saves.
 """
 
 from __future__ import annotations
@@ -12,6 +15,7 @@ import selectors
 import socket
 import struct
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -24,6 +28,8 @@ from grader.web.limits import MAX_VISITOR_BYTES
 REQUEST_SECONDS = 30
 GOODBYE_SECONDS = 2
 HURRY_SECONDS = 2
+# How long a request has the worker to itself, before the next begins beside it.
+HEAD_START_SECONDS = 0.02
 
 _MAX_HEAD_BYTES = 64 * 1024
 _LENGTH = re.compile(rb"\r\ncontent-length:[ \t]*(\d{1,18})\s")
@@ -46,6 +52,19 @@ class Worker(ThreadWorker):  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.waiting: dict[TConn, float] = {}
+        self.ready: deque[TConn] = deque()
+        self.newest: TConn | None = None
+        self.next_start = 0.0
+
+    def wait_for_and_dispatch_events(self, timeout: float) -> None:
+        # A request to PostgreSQL spends its time waiting on the network, so there overlap pays.
+        head_start = 0 if self.wsgi.config["SETTINGS"].database_url else HEAD_START_SECONDS
+        while self.ready and self.next_start <= (now := time.monotonic()):
+            self.newest, self.next_start = self.ready.popleft(), now + head_start
+            super().enqueue_req(self.newest)
+        if self.ready:
+            timeout = min(timeout, self.next_start - time.monotonic())
+        super().wait_for_and_dispatch_events(timeout)
 
     def enqueue_req(self, conn: TConn) -> None:
         if not conn.initialized:
@@ -64,6 +83,8 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         return super().handle_request(req, conn)
 
     def finish_request(self, conn: TConn, fs: Future[object]) -> None:
+        if conn is self.newest:
+            self.next_start = 0
         if not fs.cancelled() and not fs.exception() and fs.result():
             super().finish_request(conn, fs)
             return
@@ -91,7 +112,7 @@ class Worker(ThreadWorker):  # type: ignore[misc]
         if is_ready(conn.received):
             self._stop_waiting(conn)
             conn.parser.unreader.unread(bytes(conn.received))
-            super().enqueue_req(conn)
+            self.ready.append(conn)
         elif chunk == b"":
             self._drop(conn)
         else:

@@ -3,6 +3,7 @@
 import http.client
 import os
 import re
+import select
 import signal
 import socket
 import subprocess
@@ -12,9 +13,11 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 from click.testing import CliRunner
 
 from grader.cli import main
+from grader.records import database
 from tests.conftest import empty_settings
 
 PATIENCE = 20
@@ -105,6 +108,23 @@ def test_slow_connections_do_not_stall_the_server(servers, sent):
             stack.enter_context(connect(servers[0])).sendall(sent)
 
         assert status_of(servers[0], "/healthz") == 200
+
+
+def test_requests_that_wait_for_the_database_do_not_hold_up_others(servers):
+    engine = database.connect(servers[0].settings)
+    with ExitStack() as stack:
+        stack.callback(engine.dispose)
+        db = stack.enter_context(database.open_session(engine))
+        # A wrong code is counted, under the lock that this takes.
+        db.execute(sa.text("LOCK tallies" if servers[0].settings.database_url else "DELETE FROM tallies"))
+        waiting = [stack.enter_context(connect(servers[0])) for _ in range(3)]
+        for link in waiting:
+            link.sendall(b"GET /in/wrong HTTP/1.1\r\nHost: localhost\r\n\r\n")
+
+        assert status_of(servers[0], "/healthz") == 200
+        assert select.select(waiting, [], [], 0)[0] == []
+        db.rollback()
+        assert [link.recv(12) for link in waiting] == [b"HTTP/1.1 404"] * 3
 
 
 def test_requests_sent_back_to_back_are_each_answered(servers):
