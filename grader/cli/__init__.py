@@ -49,5 +49,6 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # By default the collector looks for cycles after every 700 new objects, most of which are about to be
     # freed anyway, and again through everything at exit.
-    gc.set_threshold(20_000)
+    # Older generations are collected in step, or the rows of a regrade would pile up in them.
+    gc.set_threshold(10_000, 1, 1)
     atexit.register(gc.freeze)

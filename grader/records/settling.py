@@ -1,6 +1,7 @@
 """What follows from the passing of time or a change of rules: attempts end, marks are released, grades move.
 
 It is done when someone looks, and by `sweep` when nobody does. Doing it twice changes nothing.
+A class is gone through in random order, so that two who do it at once seldom mark the same drafts.
 """
 
 from __future__ import annotations
@@ -51,7 +52,7 @@ def sweep(db: Session, now: datetime, course_id: int | None = None) -> None:
     for problem_set, standing_id in db.execute(overdue.where(in_scope, Attempt.expires_at <= now)).all():
         expired[problem_set].append(standing_id)
     for problem_set, ids in expired.items():
-        for batch in standings.batches(db, problem_set, ids):
+        for batch in standings.batches(db, problem_set, ids, shuffled=True):
             _settle_batch(db, batch, now)
 
 
@@ -75,7 +76,7 @@ def release_if_due(db: Session, problem_set: ProblemSet, now: datetime) -> None:
 def settle_set(db: Session, problem_set: ProblemSet, now: datetime) -> None:
     """Carry a committed change of the set through to every student."""
     revision = problem_set.revision
-    for batch in standings.batches(db, problem_set):
+    for batch in standings.batches(db, problem_set, shuffled=True):
         _settle_batch(db, batch, now)
     behind = (ProblemSet.id == problem_set.id) & (ProblemSet.settled_revision < revision)
     db.execute(sa.update(ProblemSet).where(behind).values(settled_revision=revision))

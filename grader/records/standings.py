@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import cast
@@ -81,13 +82,14 @@ def with_submissions(db: Session, ids: Sequence[int]) -> list[Standing]:
 
 
 def batches(
-    db: Session, problem_set: ProblemSet, ids: Sequence[int] | None = None
+    db: Session, problem_set: ProblemSet, ids: Sequence[int] | None = None, shuffled: bool = False
 ) -> Iterator[list[Standing]]:
     """The set's standings, or those with `ids`, a few at a time and with their submissions."""
     if ids is None:
         ids = db.scalars(sa.select(Standing.id).where(Standing.problem_set_id == problem_set.id)).all()
     size = max(1, min(20, BATCH_QUESTIONS // (len(problem_set.questions) or 1)))
-    for first in range(0, len(ids), size):
+    firsts = range(0, len(ids), size)
+    for first in random.sample(firsts, len(firsts)) if shuffled else firsts:
         yield with_submissions(db, ids[first : first + size])
 
 
