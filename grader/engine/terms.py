@@ -125,7 +125,7 @@ _number = lru_cache(maxsize=4096, typed=True)(Term)
 
 def as_terms(values: Any) -> Any:
     """An array of terms for an array, and one term for one number."""
-    return each(as_term, values)
+    return each(_number, values)
 
 
 def each(function: Callable[[Any], Term], values: Any) -> Any:

@@ -67,7 +67,7 @@ def _read(site, usual_queries):
 def _download(site, versions):
     for work, name in DOWNLOADS.items():
         fetch = partial(site.api, "GET", f"/problem-sets/{FINAL_EXAM}/{name}?count={versions}")
-        yield work, site.figure(timed(fetch), Goal(f"{versions} versions"))
+        yield work, site.figure(timed(fetch), Goal(f"count={versions}"))
 
 
 def _change(site, students):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -107,7 +108,7 @@ def noted(number: int, titles: Iterable[str], losses: Iterable[str]) -> str:
 def _new(group: Group, variants: Iterable[Variant], fit: Callable[[Variant], Fit]) -> Iterator[Asked]:
     for variant in variants:
         # A question with fixed numbers is the same on every paper.
-        if (same := orjson.dumps(variant.record())) in group.seen:
+        if (same := hashlib.blake2b(orjson.dumps(variant.record())).digest()) in group.seen:
             continue
         group.seen.add(same)
         fitted = fit(variant)
