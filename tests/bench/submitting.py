@@ -55,20 +55,20 @@ def measure(folder, scale):
         dict(
             zip(
                 names,
-                (_sqlite(folder, size), _postgresql(folder, size), drain.figure(10 * size)),
+                (_sqlite(folder, size, rounds), _postgresql(folder, size, rounds), drain.figure(10 * size)),
                 strict=True,
             )
         )
-        for size in (students, 10 * students)
+        for size, rounds in ((students, ROUNDS), (10 * students, 1))
     ]
     return side_by_side(*figures)
 
 
-def _sqlite(folder, students):
+def _sqlite(folder, students, rounds):
     with running_site(folder / f"quiz-{students}") as site, bare_app(folder) as store:
         quiz = Quiz(site, students)
         typed = [answers for _attempt, answers in quiz.answers(0)]
-        ours, bare = race(quiz.rush, lambda _turn: rush(store, typed, AT_ONCE))
+        ours, bare = race(quiz.rush, lambda _turn: rush(store, typed, AT_ONCE), rounds=rounds)
         return site.figure(
             ours.seconds,
             Goal(f"{students / ours.seconds:,.0f} a second"),
@@ -77,10 +77,10 @@ def _sqlite(folder, students):
         )
 
 
-def _postgresql(folder, students):
+def _postgresql(folder, students, rounds):
     with cluster() as database, running_site(folder / "shared", database.url, servers=2) as site:
-        [ours] = race(Quiz(site, students).rush)
-        assert site.count(Submission) == ROUNDS * students
+        [ours] = race(Quiz(site, students).rush, rounds=rounds)
+        assert site.count(Submission) == rounds * students
         return site.figure(ours.seconds, Goal(f"{students / ours.seconds:,.0f} a second"), Goal("no errors"))
 
 
