@@ -1,5 +1,6 @@
 """The questions that are set, the answers that are sent, and a term's work for a large class."""
 
+import os
 import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
@@ -73,6 +74,9 @@ def term(folder, students):
                 [{"copy": copy} for copy in range(1, students // ORIGINALS)],
             )
         db.commit()
+        db.execute("PRAGMA journal_mode=WAL")
+    # Or the system would still be writing the file out while it is timed.
+    os.sync()
     return data
 
 

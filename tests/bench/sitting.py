@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import time
 from functools import partial
 from urllib.parse import urlencode, urljoin
 
@@ -31,10 +32,13 @@ _LINKED = re.compile(r'"(/static/[^"]+)"|\bfrom "([^"]+)"|\burl\("?([\w./-]+)"?\
 class Browser:
     def __init__(self, port, code=None):
         self.port, self.link, self.cookies, self.address = port, f"/in/{code}", {}, None
+        self.waits = []
 
     def send(self, method, path, fields=None):
         headers = _HEADERS | {"Cookie": "; ".join(self.cookies.values())}
+        sent = time.perf_counter()
         reply = send(self.port, method, path, fields and urlencode(fields, doseq=True), headers)
+        self.waits.append(time.perf_counter() - sent)
         for cookie in reply.headers.get_all("Set-Cookie", ()):
             self.cookies[cookie.partition("=")[0]] = cookie.partition(";")[0]
         return reply
@@ -67,10 +71,7 @@ def _sit(folder, students, at_once, name):
             "Open the exam's cover": lambda browser: browser.click("GET", exam),
             "Start, and see question 1": lambda browser: browser.click("POST", exam),
         }.items():
-            seconds, waits = rush(click, browsers, at_once)
-            figures[work] = site.figure(
-                seconds, at_most(LONGEST_WAIT_SECONDS, waits[-1], " s longest wait", 2)
-            )
+            figures[work] = _together(site, click, browsers, at_once)
 
         first = sa.select(AttemptQuestion.attempt_id, AttemptQuestion.variant).filter_by(number=1)
         givens = {f"/attempts/{id_}/questions/1": variant["given"] for id_, variant in site.rows(first)}
@@ -90,6 +91,16 @@ def _sit(folder, students, at_once, name):
             )
             figures[work] = site.figure(ours, at_most(3, ours / bare, "× bare"))
         return figures
+
+
+def _together(site, click, browsers, at_once):
+    """A click that is redirected queues again, so the longest wait for its page is shown too."""
+    for browser in browsers:
+        browser.waits.clear()
+    seconds, clicks = rush(click, browsers, at_once)
+    longest = max(max(browser.waits) for browser in browsers)
+    reply = at_most(LONGEST_WAIT_SECONDS, longest, " s to a reply")
+    return site.figure(seconds, reply, Goal(f"{clicks[-1]:.1f} s to the page"))
 
 
 def _codes(site, course):
