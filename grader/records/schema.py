@@ -45,11 +45,13 @@ def describe(engine: sa.Engine) -> str:
 def migrate(engine: sa.Engine) -> None:
     config = _config()
     with engine.connect() as connection:
-        if is_current(connection):
-            return
-        on_sqlite = connection.dialect.name == "sqlite"
+        current, on_sqlite = is_current(connection), connection.dialect.name == "sqlite"
         if on_sqlite:
+            # Also for a current one: a backup that was copied into place has no such log.
             sqlite_connection(connection).use_write_ahead_log()
+        if current:
+            return
+        if on_sqlite:
             # SQLite alters a table by dropping and rebuilding it, which would cascade.
             connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
             sqlite_connection(connection).begin_write()

@@ -89,6 +89,8 @@ class Connection(sqlite3.Connection):
         return super().cursor(_Cursor)
 
     def use_write_ahead_log(self) -> None:
+        if self.execute("PRAGMA journal_mode").fetchall() == [("wal",)]:
+            return
         # Two processes that switch together would get SQLITE_BUSY at once, whatever the timeout.
         self._line.enter()
         try:

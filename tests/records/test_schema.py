@@ -9,7 +9,7 @@ from alembic.migration import MigrationContext
 
 from grader.errors import Refusal
 from grader.records import courses, people, schema
-from grader.records.database import open_session
+from grader.records.database import SQLITE_FILE, copy_sqlite, open_session
 from grader.records.models import all_tables
 from grader.records.models.people import Course, Membership, Role
 from grader.settings import Settings
@@ -40,6 +40,17 @@ def test_a_database_from_a_newer_version_is_refused(tmp_path):
 
         with pytest.raises(Refusal, match="newer version"):
             schema.open_database(settings)
+
+
+def test_a_backup_that_is_copied_into_place_gets_a_write_ahead_log(tmp_path):
+    original = schema.open_database(Settings(data_dir=tmp_path / "original", database_url=None))
+    copy_sqlite(original, tmp_path / SQLITE_FILE)
+    original.dispose()
+
+    schema.open_database(Settings(data_dir=tmp_path, database_url=None))
+
+    with closing(sqlite3.connect(tmp_path / SQLITE_FILE)) as copy:
+        assert copy.execute("PRAGMA journal_mode").fetchone() == ("wal",)
 
 
 def test_a_file_that_is_no_database_is_named(tmp_path):
