@@ -20,13 +20,16 @@ class Keys(Generic[Owner]):
     """A class's keys to one question. Each part is sorted by its sum, so that a search is a bisection."""
 
     def __init__(self, keys: Iterable[tuple[Owner, dict[str, Any]]]) -> None:
-        self._keys = [(owner, {part: _numbers(value) for part, value in key.items()}) for owner, key in keys]
-        self._sums: dict[str, list[tuple[float, int]]] = defaultdict(list)
-        for place, (_owner, key) in enumerate(self._keys):
-            for part, numbers in key.items():
-                self._sums[part].append((sum(numbers), place))
-        for sums in self._sums.values():
-            sums.sort()
+        self._owners: list[Owner] = []
+        # For each part, rows of (sum, the owner's place, the numbers...).
+        self._rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
+        for place, (owner, key) in enumerate(keys):
+            self._owners.append(owner)
+            for part, value in key.items():
+                if numbers := _numbers(value):
+                    self._rows[part].append((sum(numbers), place, *numbers))
+        for rows in self._rows.values():
+            rows.sort()
 
     def matches(self, marks: dict[str, Any], decimals: int) -> list[tuple[Owner, list[str]]]:
         """Whose keys the wrong parts of an answer match, and in which parts; the best match first."""
@@ -38,7 +41,7 @@ class Keys(Generic[Owner]):
             return []
         typed = {part: _numbers(mark.get("read_as")) for part, mark in wrong.items()}
         slack = SLACK * 10.0**-decimals
-        needed = SURPLUS_DIGITS + math.log10(len(self._keys) or 1)
+        needed = SURPLUS_DIGITS + math.log10(len(self._owners) or 1)
 
         def is_telling(parts: Iterable[str]) -> bool:
             return (
@@ -53,19 +56,15 @@ class Keys(Generic[Owner]):
             for place in self._close_to(part, numbers, slack) if any(numbers) else ():
                 agreeing[place].append(part)
         return [
-            (self._keys[place][0], parts)
+            (self._owners[place], parts)
             for place, parts in sorted(agreeing.items(), key=lambda item: -len(item[1]))
             if is_telling(parts)
         ]
 
     def _close_to(self, part: str, numbers: list[float], slack: float) -> Iterable[int]:
-        sums, total, reach = self._sums[part], sum(numbers), slack * len(numbers)
-        first, last = (
-            bisect_left(sums, (total - reach, 0)),
-            bisect_right(sums, (total + reach, len(self._keys))),
-        )
-        for _sum, place in sums[first:last]:
-            key = self._keys[place][1][part]
+        rows, total, reach = self._rows[part], sum(numbers), slack * len(numbers)
+        first, last = bisect_left(rows, (total - reach,)), bisect_right(rows, (total + reach, math.inf))
+        for _sum, place, *key in rows[first:last]:
             if len(key) == len(numbers) and all(
                 abs(a - b) <= slack for a, b in zip(key, numbers, strict=True)
             ):

@@ -19,6 +19,8 @@ from grader.settings import Settings
 
 SQLITE_FILE = "grader.sqlite3"
 POOL_SIZE = 8
+# When going through a class's answers. Each row's JSON becomes some kilobytes of objects.
+ROWS_AT_ONCE = 100
 
 _OPTIONS: dict[str, Any] = {
     "json_serializer": lambda value: orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY).decode(),

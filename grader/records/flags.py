@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Session
 
 from grader.records.copying import Keys
+from grader.records.database import ROWS_AT_ONCE
 from grader.records.models.people import Membership
 from grader.records.models.sets import ProblemSet
 from grader.records.models.work import Attempt, AttemptQuestion, Standing, Submission
@@ -28,59 +29,79 @@ class Flag(NamedTuple):
     other_attempt_id: int | None = None
 
 
+class _Finding(NamedTuple):
+    """A flag whose students are still ids, so that a large class need not be held in memory."""
+
+    kind: Kind
+    membership_id: int
+    attempt_id: int
+    number: int
+    detail: str
+    classmate_id: int | None = None
+    other_attempt_id: int | None = None
+
+
 def of_set(db: Session, problem_set: ProblemSet) -> list[Flag]:
-    enrolled = sa.select(Membership).join(Standing).where(Standing.problem_set_id == problem_set.id)
-    students = {student.id: student for student in db.scalars(enrolled)}
-    found = [*_unmarked(db, problem_set, students), *_copied(db, problem_set, students)]
     # A student who sent the same thing at each try is one thing to look at.
-    return list({(flag.kind, flag.attempt_id, flag.number): flag for flag in found}.values())
+    found = {
+        (each.kind, each.attempt_id, each.number): each
+        for each in chain(_unmarked(db, problem_set), _copied(db, problem_set))
+    }.values()
+    named = {id_ for each in found for id_ in (each.membership_id, each.classmate_id)}
+    enrolled = sa.select(Membership).join(Standing).where(Standing.problem_set_id == problem_set.id)
+    rows = db.scalars(enrolled.execution_options(yield_per=ROWS_AT_ONCE))
+    students = {student.id: student for student in rows if student.id in named}
+    flags = []
+    for kind, membership_id, attempt_id, number, detail, classmate_id, other_attempt_id in found:
+        # A student may have been erased since their answers were read.
+        if student := students.get(membership_id):
+            if classmate_id and (classmate := students.get(classmate_id)):
+                detail += f" That classmate is {classmate.name} ({classmate.student_id})."
+            flags.append(Flag(kind, student, attempt_id, number, detail, other_attempt_id))
+    return flags
 
 
 def _questions(problem_set: ProblemSet, *columns: Any) -> sa.Select[*tuple[Any, ...]]:
     query = sa.select(Standing.membership_id, AttemptQuestion.attempt_id, AttemptQuestion.number, *columns)
     query = query.select_from(Standing).join(Attempt).join(AttemptQuestion)
-    return query.where(Standing.problem_set_id == problem_set.id).execution_options(yield_per=1000)
+    return query.where(Standing.problem_set_id == problem_set.id).execution_options(yield_per=ROWS_AT_ONCE)
 
 
-def _unmarked(db: Session, problem_set: ProblemSet, students: dict[int, Membership]) -> list[Flag]:
+def _unmarked(db: Session, problem_set: ProblemSet) -> Iterator[_Finding]:
     """Answers that the grader could not mark in full. Setting the mark by hand settles them."""
     query = _questions(problem_set, Submission.fault, Submission.marks).join(Submission)
     query = query.where(Submission.fault.is_not(None) | Submission.has_unreadable)
     query = query.where(AttemptQuestion.override.is_(None), sa.func.coalesce(AttemptQuestion.score, 0) < 1)
-    found = []
     for membership_id, attempt_id, number, fault, marks in db.execute(query.order_by(Submission.id)):
-        if student := students.get(membership_id):
-            if fault:
-                detail = f"The grader failed ({fault}). The answer is kept: regrade once that is mended."
-            else:
-                parts = ", ".join(part for part, mark in marks.items() if mark["verdict"] == "unreadable")
-                detail = f"What was typed for {parts} could not be read, and earned nothing."
-            found.append(Flag("fault" if fault else "unreadable", student, attempt_id, number, detail))
-    return found
+        if fault:
+            detail = f"The grader failed ({fault}). The answer is kept: regrade once that is mended."
+        else:
+            parts = ", ".join(part for part, mark in marks.items() if mark["verdict"] == "unreadable")
+            detail = f"What was typed for {parts} could not be read, and earned nothing."
+        yield _Finding("fault" if fault else "unreadable", membership_id, attempt_id, number, detail)
 
 
-def _copied(db: Session, problem_set: ProblemSet, students: dict[int, Membership]) -> Iterator[Flag]:
+def _copied(db: Session, problem_set: ProblemSet) -> Iterator[_Finding]:
     """One question of the set at a time, so that only its keys are held in memory."""
     sent = _questions(problem_set, AttemptQuestion.variant, Submission.marks).join(Submission)
     wrong = _by_question(db, sent.where(Submission.score < 1), Submission.id)
     dealt = _by_question(db, _questions(problem_set, AttemptQuestion.answer_key), AttemptQuestion.id)
     for place, answers in wrong:
         rows: Iterable[Any] = next((found for other, found in dealt if other == place), ())
-        keys = Keys(
-            ((students[membership_id], attempt_id), key)
-            for membership_id, attempt_id, _number, key, _place in rows
-            if membership_id in students
-        )
+        keys = Keys(((row.membership_id, row.attempt_id), row.answer_key) for row in rows)
         for membership_id, attempt_id, number, variant, marks, _place in answers:
-            student = students.get(membership_id)
-            for (classmate, other_attempt_id), parts in keys.matches(marks, variant["decimals"]):
-                if student and classmate is not student:
+            for (classmate_id, other_attempt_id), parts in keys.matches(marks, variant["decimals"]):
+                if classmate_id != membership_id:
                     detail = (
                         f"The answer for {', '.join(parts)} is wrong for this student's numbers, "
-                        f"and right for those of {classmate.name} ({classmate.student_id})."
+                        "and right for a classmate's."
                     )
-                    yield Flag("copied", student, attempt_id, number, detail, other_attempt_id)
+                    yield _Finding(
+                        "copied", membership_id, attempt_id, number, detail, classmate_id, other_attempt_id
+                    )
                     break
+        # Before the next question's keys are read, or two classes' worth would be held at once.
+        del keys
 
 
 def _by_question(db: Session, query: sa.Select[*tuple[Any, ...]], then: Any) -> Iterator[tuple[int, Any]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import statistics
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,6 +17,7 @@ from grader import bank
 from grader.errors import Refusal
 from grader.language import Text, verbatim
 from grader.records import settling
+from grader.records.database import ROWS_AT_ONCE
 from grader.records.models.people import Membership
 from grader.records.models.sets import ProblemSet, SetQuestion
 from grader.records.models.work import Attempt, AttemptQuestion, Standing, Submission
@@ -121,7 +123,7 @@ def _questions(db: Session, problem_set: ProblemSet) -> list[QuestionInsight]:
         .join(Submission)
         .where(Submission.fault.is_(None))
         .order_by(AttemptQuestion.id, Submission.id)
-        .execution_options(yield_per=1000)
+        .execution_options(yield_per=ROWS_AT_ONCE)
     )
     set_questions = {each.id: each for each in problem_set.questions}
     tallies: dict[int, dict[tuple[str, str | None], _Tally]] = {id_: {} for id_ in set_questions}
@@ -133,7 +135,8 @@ def _questions(db: Session, problem_set: ProblemSet) -> list[QuestionInsight]:
         entry = (row.variant["template"], row.variant["given"].get("text"))
         if row.set_question_id in tallies:
             tally = tallies[row.set_question_id].setdefault(entry, _Tally())
-            tally.add(Example(*row[:4]), row.variant, row.score, tries)
+            who = Example(sys.intern(row.student_id), sys.intern(row.name), row.attempt_id, row.number)
+            tally.add(who, row.variant, row.score, tries)
     return [
         insight for id_, entries in tallies.items() for insight in _summaries(set_questions[id_], entries)
     ]
