@@ -37,6 +37,7 @@ requirements:
 	@echo "Installing into .venv; this happens once."
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.txt --editable .
+	@$(BIN)/python -m compileall -q grader questions
 	@touch $@
 
 .venv/.develops: .venv/.runs
