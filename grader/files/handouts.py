@@ -8,7 +8,9 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from datetime import datetime
-from typing import NamedTuple
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO, NamedTuple
 
 from sqlalchemy.orm import Session
 
@@ -45,7 +47,8 @@ _FILES = {
 class Download(NamedTuple):
     name: str
     media_type: str
-    content: bytes
+    # Open, and gone from the disk once it is closed.
+    file: BinaryIO
 
 
 class Upload(NamedTuple):
@@ -93,10 +96,11 @@ def download(
     db.commit()
     stem = "-".join(re.findall(r"[a-z0-9]+", plan.title.lower()))[:60] or "problem-set"
     # In a process of its own, this neither holds up students' requests nor leaves the server larger.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        content = pool.submit(bundle, format_, plan, seed, students, printing, stem).result()
-    ending, media_type = _FILES[format_]
-    return Download(stem + ending, media_type, content)
+    with TemporaryDirectory() as folder, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        ending, media_type = _FILES[format_]
+        path = Path(folder, stem)
+        pool.submit(bundle, format_, plan, seed, students, printing, path).result()
+        return Download(stem + ending, media_type, path.open("rb"))
 
 
 def limitations(problem_set: ProblemSet, format_: str) -> list[str]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from flask import Response, current_app, g, send_file
 
 from grader.files import gradebooks
+from grader.files.handouts import Download
 from grader.records import gradebook
 from grader.records.database import open_session
 from grader.records.models.people import Course
@@ -19,6 +20,15 @@ def attachment(content: bytes | Iterable[bytes], name: str, content_type: str) -
     response = Response(content, content_type=content_type)
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
+
+
+def handout(download: Download) -> Response:
+    def chunks() -> Iterator[bytes]:
+        with download.file as file:
+            while chunk := file.read(64 * 1024):
+                yield chunk
+
+    return attachment(chunks(), download.name, download.media_type)
 
 
 def titled(content: bytes, title: str, suffix: str, media_type: str) -> Response:

@@ -92,4 +92,4 @@ def upload_answer_sheet(set_id: int, body: SheetIn) -> dict[str, Any]:
 
 def _attachment(set_id: int, format_: str, query: DrawQuery) -> Response:
     download = handouts.download(g.db, access.set_for(set_id, Role.INSTRUCTOR), format_, **query.model_dump())
-    return downloads.attachment(download.content, download.name, download.media_type)
+    return downloads.handout(download)

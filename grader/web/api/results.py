@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -120,16 +121,26 @@ class ChangeOut(Out):
     comment: str
 
 
-class ExampleOut(Out):
+# A large class gives tens of thousands of these, and a model would take ten times the memory.
+@dataclass(slots=True)
+class ExampleOut:
     student_id: str
     attempt_id: int
     number: int | None
 
 
+Examples = Annotated[
+    list[ExampleOut],
+    BeforeValidator(
+        lambda found: [ExampleOut(each.student_id, each.attempt_id, each.number) for each in found]
+    ),
+]
+
+
 class BandOut(Out):
     low: int
     high: int
-    attempts: list[ExampleOut]
+    attempts: Examples
 
 
 class FindingOut(Out):
@@ -137,7 +148,7 @@ class FindingOut(Out):
     mistake: str | None
     mistake_title: Words | None
     share: float
-    attempts: list[ExampleOut]
+    attempts: Examples
 
 
 class QuestionInsightOut(Out):

@@ -38,7 +38,7 @@ def take_away(set_id: int, format: str) -> ResponseReturnValue:
             solutions="solutions" in chosen,
             not_started="not_started" in chosen,
         )
-        return downloads.attachment(file.content, file.name, file.media_type)
+        return downloads.handout(file)
     return _page(problem_set, failed=format)
 
 
