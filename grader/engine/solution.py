@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from grader.engine.content import Block, Formulas, Line, Table, Values, WorkedStep, worded
-from grader.engine.expressions import Evaluation, Precision, as_code
+from grader.engine.expressions import Evaluation, as_code
 from grader.engine.expressions.entries import as_taken, entries
 from grader.engine.expressions.printing import as_arithmetic, is_short, literal
 from grader.engine.expressions.tracing import call
@@ -31,19 +31,21 @@ def worked_steps(
     graph: Graph, key: Evaluation, arguments: Callable[[Step, Evaluation], dict[str, Any]]
 ) -> list[WorkedStep]:
     """Each step goes on from the values printed before it, so the arithmetic adds up as printed."""
-    printed, precision, worked = key.afresh(), key.precision, []
+    printed, worked = key.afresh(), []
     for step in graph.needed:
         value = printed.value(step) if step.is_arithmetic else key.value(step)
         remarks: list[Block] = []
         lines: list[Line] = []
+        digits: list[str] = []
         if step.kind.rounded:
             digits = _digits(step, printed)
             value = np.array(digits, float).reshape(value.shape)[()]
-            lines = _lines(graph, step, printed, digits)
             if digits != _digits(step, key):
                 remarks.append(
                     _("With no rounding along the way, the last digit differs. Both earn full marks.")
                 )
+            digits = list(map(_trimmed, digits, key.value(step).ravel().tolist()))
+            lines = _lines(graph, step, printed, digits)
         elif step.is_arithmetic:
             lines = _lines(graph, step, printed, [str(n) for n in step.kind.entries(value).values])
         if isinstance(step.kind, AnyThatWorks):
@@ -53,7 +55,7 @@ def worked_steps(
         if callable(told):
             told = call(told, arguments(step, printed) | {"answer": step.kind.as_python(value)})
         explanation = [*map(worded, [told] if isinstance(told, (str, Text)) else told), *remarks]
-        outcome = None if lines and np.size(value) == 1 else _outcome(step, value, precision)
+        outcome = None if lines and np.size(value) == 1 else _outcome(step, value, digits)
         worked.append(WorkedStep(step.name, step.label, step.equation, lines, outcome, explanation))
     return worked
 
@@ -114,6 +116,13 @@ def _digits(step: Step, evaluation: Evaluation) -> list[str]:
     return [fixed(number, precision.digits) for number in numbers]
 
 
+def _trimmed(digits: str, exact: float) -> str:
+    """−7 for −7.0000, if nothing was rounded. Otherwise the zeros say how far it was."""
+    if digits[-1] == "0" and math.isclose(float(digits), exact, rel_tol=1e-14, abs_tol=1e-12):
+        return plain(float(digits))
+    return digits.replace("inf", "∞")
+
+
 def _lines(graph: Graph, step: Step, printed: Evaluation, results: list[str]) -> list[Line]:
     formulas = entries(printed.traced(step.expression))
     if not formulas or len(formulas) > MAX_LINES or any(given.id in graph.hidden for given in step.givens):
@@ -136,15 +145,16 @@ def _entry_symbols(symbol: str, shape: tuple[int, ...]) -> list[str]:
     return [f"{base}_{{{','.join(str(n + 1) for n in index)}}}" for index in np.ndindex(shape)]
 
 
-def _outcome(step: Step, value: Any, precision: Precision) -> Block:
+def _outcome(step: Step, value: Any, digits: list[str]) -> Block:
+    """`digits` spell the entries of a result that may be rounded."""
     kind = step.kind
     if told := kind.outcome(value):
         return told
-    decimals = precision.digits if kind.rounded and not precision.significant else None
+    found = kind.entries(value)
     if not (kind.rows or kind.columns):
-        return Values({step.symbol: kind.entries(value).to_json()}, None, decimals)
+        return Values({step.symbol: np.reshape(digits, found.shape) if digits else found.to_json()})
     # Laid out like its boxes, so that it is plain which number is which.
-    digits = [typeset(fixed(v, decimals) if decimals else plain(v)) for v in kind.entries(value).values]
+    digits = [typeset(each) for each in digits or map(plain, found.values)]
     width = len(kind.columns) or len(digits) // len(kind.rows)
     rows = [digits[start : start + width] for start in range(0, len(digits), width)]
     header = kind.columns or [_("Value")] * width

@@ -54,7 +54,7 @@ def test_a_question_says_what_to_answer_and_its_solution_adds_up():
     assert "z1: z^[1] (2 numbers)" in question
     assert question.endswith("Decimal places to keep: 4.")
     assert "0.5744" not in question
-    assert "0.3 × 1 + (−0.2) × 0.5 + 0.1 = 0.3000" in text.solution(variant.solution(), "en")
+    assert "0.3 × 1 + (−0.2) × 0.5 + 0.1 = 0.3\n" in text.solution(variant.solution(), "en")
 
 
 def test_a_choice_lists_its_options_and_asks_for_no_decimals():

@@ -171,7 +171,8 @@ MINIMUM = Operation(
 )  # fmt: skip
 WHERE = Operation(
     "where", np.where, error=bounds.chosen, slopes=lambda y, test, a, b: (0, test, 1 - test),
-    tex=r"\begin{cases} #1 & \text{if } #0 \\ #2 & \text{otherwise} \end{cases}",
+    # #3 is the opposite of the condition. Words such as "otherwise" would need translating.
+    tex=r"\begin{cases} #1 & #0 \\ #2 & #3 \end{cases}",
 )  # fmt: skip
 
 

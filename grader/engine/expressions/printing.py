@@ -29,6 +29,14 @@ _GREEK = re.compile(
     "|Gamma|Delta|Theta|Lambda|Pi|Sigma|Phi|Psi|Omega"
 )
 _ACCENTS = ("hat", "bar", "tilde")
+_OPPOSITES = {
+    "greater": r"\le",
+    "greater_equal": "<",
+    "less": r"\ge",
+    "less_equal": ">",
+    "equal": r"\ne",
+    "not_equal": "=",
+}
 
 
 def as_tex(expression: Expression) -> str:
@@ -146,9 +154,9 @@ def _printed(node: Expression, style: Style, numbers: Mapping[int, str] | None) 
         and node.operands[0].operation is node.operation
     ):
         return f"{operands[0][0][:-1]}, {operands[1][0]})", ATOM
-    if style == "tex" and node.operation.name == "where" and node.operands[0].operation.is_test:
-        # After "if", a test needs no brackets to turn it into a number.
-        operands[0] = re.sub(r"^\[(.*)\]$", r"\1", operands[0][0]), SUM
+    if style == "tex" and node.operation.name == "where":
+        met, unmet = _conditions(node.operands[0], operands[0][0])
+        operands = [(met, SUM), *operands[1:], (unmet, SUM)]
     spelling = getattr(node.operation, style) or _as_function(node, style)
     pieces, binding = _parsed(spelling(node) if callable(spelling) else spelling)
     text = ""
@@ -160,6 +168,17 @@ def _printed(node: Expression, style: Style, numbers: Mapping[int, str] | None) 
             signed = need and operand[0] in "-−" and (text or need > (SUM if numbers else PRODUCT))
             text += _bracketed(operand) if signed or holds < need else operand
     return text, binding
+
+
+def _conditions(test: Expression, spelt: str) -> tuple[str, str]:
+    """In TeX, that a test holds and that it fails."""
+    if not test.operation.is_test:
+        return rf"{spelt} \ne 0", f"{spelt} = 0"
+    # As a condition, a test needs no brackets to turn it into a number.
+    met = re.sub(r"^\[(.*)\]$", r"\1", spelt)
+    if opposite := _OPPOSITES.get(test.operation.name):
+        return met, f" {opposite} ".join(map(as_tex, test.operands))
+    return met, rf"\neg {_bracketed(met)}"
 
 
 def _bracketed(spelt: str) -> str:
