@@ -32,7 +32,7 @@ def templates() -> dict[str, Template]:
     shipped = sorted(
         map(_shipped, _shipped_files()), key=lambda t: (topics.TOPICS.index(t.topic), t.minutes["medium"])
     )
-    return {found.id: found for found in shipped} | _own()[0]
+    return {found.id: found for found in shipped} | own_templates()
 
 
 def public_templates() -> dict[str, Template]:
@@ -52,7 +52,7 @@ def template(id_: Any) -> Template:
         raise misfit("template", "the id of a template, such as forward-pass", id_)
     if id_ in _shipped_files():
         return _shipped(id_)
-    if found := UNLISTED.get(id_) or _own()[0].get(id_):
+    if found := UNLISTED.get(id_) or own_templates().get(id_):
         return found
     for name, reason in broken_files().items():
         if _id_of(Path(name)) == id_:
@@ -71,7 +71,8 @@ def template_of(record: Mapping[str, Any]) -> Template:
 
     if not (isinstance(source, str) and isinstance(id_, str) and _id_of(Path(id_)) == id_):
         raise Refusal("source must be the text that was written with the variant.", "source")
-    if isinstance(present := _own()[0].get(id_), question_files.QuestionFile) and present.source != source:
+    present = own_templates().get(id_)
+    if isinstance(present, question_files.QuestionFile) and present.source != source:
         with suppress(Refusal):
             source = question_files.corrected(record, present.fields)["source"]
     return question_files.stored(source, id_)
@@ -89,6 +90,11 @@ def variant(record: Any) -> Variant:
         raise misfit("introduction", "an object with a title and a text", words)
     introduced = template_of(record).introduced(words.get("title", ""), words.get("text", ""))
     return introduced.pin(record["given"], record.get("decimals"), record.get("figures"))
+
+
+def own_templates() -> dict[str, Template]:
+    """Those in `GRADER_QUESTIONS_DIR`."""
+    return _own()[0]
 
 
 def broken_files() -> dict[str, str]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import importlib
 import os
 import pkgutil
@@ -45,3 +47,5 @@ def main() -> None:
     """Quizzes and fair automatic marking for how neural networks compute."""
     # The arrays are tiny, so NumPy's own threads would only compete with other work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Freeing each object of a process that is ending takes up to 0.2 s.
+    atexit.register(gc.freeze)

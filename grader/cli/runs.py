@@ -12,6 +12,7 @@ from grader import bank
 from grader.engine import Template, Variant
 from grader.errors import Refusal
 from grader.files.papers import Run, Student
+from grader.ready_titles import READY_TITLES
 
 MAX_INPUT_BYTES = 256 * 2**20
 # The settings that still mean something once the numbers are fixed.
@@ -21,24 +22,19 @@ PINNED_SETTINGS = ("decimals", "figures", "ask")
 def run_of(
     name: str, settings: dict[str, str], given: Path | None, seed: int, students: int | Sequence[Student]
 ) -> Run:
-    if not name.lower().endswith(".toml"):
-        try:
-            template = bank.template(name)
-        except Refusal:
-            if not _is_ready_set(name):
-                raise
-        else:
-            if given:
-                return Run.of_variant(_pinned(template, given, settings), students)
-            return Run.of_template(template.configure(settings), seed, students)
+    # An instructor's own template may have the name of a ready set.
+    is_ready = name in READY_TITLES and name not in bank.own_templates()
+    if not (is_ready or name.lower().endswith(".toml")):
+        template = bank.template(name)
+        if given:
+            return Run.of_variant(_pinned(template, given, settings), students)
+        return Run.of_template(template.configure(settings), seed, students)
 
     from grader import sets
 
     if settings or given:
         raise Refusal("--set and --given go with a template. In a set, write them under its questions.")
-    plan = (
-        sets.ready_set(name) if _is_ready_set(name) else sets.from_toml(read(Path(name)), Path(name).parent)
-    )
+    plan = sets.ready_set(name) if is_ready else sets.from_toml(read(Path(name)), Path(name).parent)
     return Run.of_set(plan, seed, students)
 
 
@@ -57,12 +53,6 @@ def read(path: Path) -> bytes:
     if len(content) > MAX_INPUT_BYTES:
         raise Refusal(f"{path} is larger than {MAX_INPUT_BYTES // 2**20} MiB.")
     return content
-
-
-def _is_ready_set(name: str) -> bool:
-    from grader.ready_titles import READY_TITLES
-
-    return name in READY_TITLES
 
 
 def _pinned(template: Template, path: Path, settings: dict[str, str]) -> Variant:
