@@ -38,6 +38,8 @@ class Order(NamedTuple):
     printing: Printing
     # The start of each file's name.
     stem: str
+    # The ids of the questions that do not count.
+    dropped: Sequence[int] = ()
 
     @property
     def size(self) -> int:
@@ -86,7 +88,7 @@ def serve(descriptor: int) -> None:
     with suppress(EOFError, ConnectionError):
         order: Order = parent.recv()
         threading.Thread(target=end_with_parent, daemon=True).start()
-        run = Run.of_set(order.plan, order.seed, order.students, order.set_key)
+        run = Run.of_set(order.plan, order.seed, order.students, order.set_key, order.dropped)
         try:
             with os.fdopen(descriptor, "wb") as file:
                 _write(order, replace(run, advance=lambda: parent.send(True)), file)

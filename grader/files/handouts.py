@@ -141,7 +141,12 @@ def _order(db: Session, problem_set: ProblemSet, wanted: DownloadOptions) -> bun
         students,
         Printing(wanted.language, wanted.paper_size, wanted.solutions, problem_set.course.title),
         stem="-".join(re.findall(r"[a-z0-9]+", plan.title.lower()))[:60] or "problem-set",
+        dropped=_dropped(problem_set),
     )
+
+
+def _dropped(problem_set: ProblemSet) -> list[int]:
+    return [question.id for question in problem_set.questions if question.dropped]
 
 
 def _named(order: bundles.Order) -> tuple[str, str]:
@@ -158,7 +163,7 @@ def limitations(problem_set: ProblemSet, format_: str) -> list[str]:
         losses = dict.fromkeys(loss for each in variants for loss in exports.losses(format_, each))
         if question.pick > 1:
             losses[PICKED_APART] = None
-        if losses:
+        if losses and question.id not in _dropped(problem_set):
             notes.append(noted(number, titles, losses))
     return notes
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import itertools
 import string
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -45,6 +45,8 @@ class Origin(NamedTuple):
     # Only a course's set has these. By them its sheet fits no other set, and survives a change of order.
     key: str | None = None
     question_ids: Sequence[int | None] = ()
+    # As on the web, where a question that was dropped keeps its number.
+    numbers: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,13 @@ class Paper:
     student: Student = Student()  # noqa: RUF009 (it is a tuple)
     follow_through: float = 1
     origin: Origin = Origin()  # noqa: RUF009
+
+    @property
+    def numbers(self) -> Sequence[int]:
+        return self.origin.numbers or range(1, len(self.questions) + 1)
+
+    def numbered(self) -> Iterator[tuple[int, Question]]:
+        return zip(self.numbers, self.questions, strict=True)
 
     @property
     def max_points(self) -> float:
@@ -75,10 +84,10 @@ class Paper:
     def places(self) -> Iterator[dict[str, Any]]:
         """For each question, whose paper it is on, where, and what it is worth."""
         who = self.student._asdict() if self.student.student_id else {}
-        for number, question in enumerate(self.questions, 1):
+        for index, (number, question) in enumerate(self.numbered()):
             worth = {"points": question.points, "follow_through": self.follow_through}
-            title, key, ids = self.origin
-            origin = {"set_title": title, "set_key": key, "question_id": key and ids[number - 1]}
+            title, key, ids, _numbers = self.origin
+            origin = {"set_title": title, "set_key": key, "question_id": key and ids[index]}
             known = {name: value for name, value in origin.items() if value}
             yield {"version": self.code, **who, "question": number, **worth, **known}
 
@@ -123,21 +132,29 @@ class Run:
 
     @classmethod
     def of_set(
-        cls, plan: SetPlan, seed: int, students: int | Sequence[Student], key: str | None = None
+        cls,
+        plan: SetPlan,
+        seed: int,
+        students: int | Sequence[Student],
+        key: str | None = None,
+        dropped: Collection[int] = (),
     ) -> Run:
         # Imported here so that a bare template never waits for pydantic.
         from grader import sets
 
         def draw(seed: int, student_id: str) -> list[Question]:
-            return [Question(drawn.variant, drawn.points) for drawn in sets.draw(plan, seed, student_id)]
+            drawn = sets.draw(plan, seed, student_id, dropped)
+            return [Question(each.variant, each.points) for each in drawn]
 
+        ids = [each.id for each in plan.questions for _ in range(each.pick)]
+        counted = {number: id_ for number, id_ in enumerate(ids, 1) if id_ not in dropped}
         return cls(
             shown_title(plan.title),
             draw,
             seed,
             students,
             is_set=True,
-            origin=Origin(plan.title, key, [each.id for each in plan.questions for _ in range(each.pick)]),
+            origin=Origin(plan.title, key, [*counted.values()], [*counted]),
             instructions=plan.instructions,
             images=plan.images,
             time_limit_minutes=plan.time_limit_minutes,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import datetime, timedelta
 from itertools import accumulate, combinations
 from typing import Annotated, Any, Literal, Self
@@ -140,10 +140,14 @@ def _check_order(times: dict[str, datetime | None], place: str = "") -> None:
             raise Refusal(f"must come after {earlier}.", place + later)
 
 
-def draw(plan: SetPlan, seed: int, student: str = "") -> list[Drawn]:
-    """The paper of `student`, which stays the same whoever else joins or leaves the class."""
+def draw(plan: SetPlan, seed: int, student: str = "", dropped: Collection[int] = ()) -> list[Drawn]:
+    """The paper of `student`, which stays the same whoever else joins or leaves the class.
+
+    `dropped` holds the ids of questions to leave out. The others stay as they were.
+    """
     return [
         drawn
         for position, question in enumerate(plan.questions)
+        if question.id not in dropped
         for drawn in question.draw(derived_seed(seed, student, position))
     ]

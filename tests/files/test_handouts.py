@@ -14,7 +14,7 @@ from grader.files import handouts
 from tests.coursework import SUM, TRACE, Classroom, trace
 from tests.files.exports.platforms import canvas_quiz, moodle_bank
 from tests.jobs import run_due
-from tests.takeaway import type_into
+from tests.takeaway import grader, needs_poppler, pdf_text, type_into
 
 
 @pytest.fixture
@@ -51,6 +51,33 @@ def test_papers_are_downloaded_and_their_sheet_alone_brings_the_marks_back(room,
     assert (outcome["recorded"], len(outcome["skipped"]), points()) == (1, 1, ["", "", "6"])
     assert [problem[:15] for problem in outcome["problems"]] == ["Row 3, column H", "Row 5, column s"]
     assert upload({2: first, 3: {"Q2a": "32"}})["problems"] == [] and points() == ["", "2", "6"]
+
+
+@needs_poppler
+def test_a_dropped_question_is_not_handed_out_and_the_others_keep_their_numbers(room, make, tmp_path):
+    make.student(room.course)
+    quiz, api = room.set(TRACE, SUM), make.api(room.teacher)
+    address = f"/api/v1/problem-sets/{quiz.id}"
+    api.put(f"{address}/questions/{quiz.questions[0].id}/dropped", json={})
+
+    files = unpacked(api.get(f"{address}/papers.zip"))
+    (tmp_path / "quiz.pdf").write_bytes(files["quiz.pdf"])
+    sheet = type_into(io.BytesIO(files["quiz-answers.xlsx"]), io.BytesIO(), {2: {"Q2a": "32"}}).getvalue()
+    (tmp_path / "filled.xlsx").write_bytes(sheet)
+    outcome = api.post(f"{address}/answer-sheet", data={"file": (io.BytesIO(sheet), "filled.xlsx")}).json
+
+    paper = pdf_text(tmp_path / "quiz.pdf")
+    assert "Question 2" in paper and "taken out: 1" in paper
+    assert "Question 1" not in paper and "10 points" not in paper
+    assert (outcome["recorded"], outcome["problems"]) == (1, [])
+    (row,) = csv.DictReader(api.get(f"/api/v1/courses/{room.course.id}/gradebook.csv").text.splitlines())
+    assert row["Quiz"] == "2"
+    (marks,) = csv.DictReader(
+        grader("grade", tmp_path / "filled.xlsx", "--format", "csv").stdout.splitlines()
+    )
+    assert (marks["Q2"], marks["max_points"], "Q1" in marks) == ("2", "2", False)
+    (category,) = moodle_bank(io.BytesIO(api.get(f"{address}/moodle.xml").data))
+    assert "Q02" in category
 
 
 def test_a_set_keeps_its_own_variants_from_one_download_to_the_next(room):

@@ -71,12 +71,12 @@ def grouped(
         for batch in run.batches(BATCH_QUESTIONS):
             if not groups:
                 _check_size(len(run), len(batch[0].questions))
-                for number, question in enumerate(batch[0].questions, 1):
+                for number, question in batch[0].numbered():
                     groups.append(
                         Group(number, question.points, stack.enter_context(tempfile.TemporaryFile()))
                     )
-            for group in groups:
-                drawn = [paper.questions[group.number - 1].variant for paper in batch]
+            for index, group in enumerate(groups):
+                drawn = [paper.questions[index].variant for paper in batch]
                 group.items.writelines(items(list(_new(group, drawn, fit)), group))
             if sum(group.items.tell() for group in groups) > MAX_EXPORTED_BYTES:
                 raise Refusal(

@@ -31,7 +31,7 @@ def keys_data(run: Run, batch: Sequence[Paper], printing: Printing, first: bool)
             "student": " · ".join(filter(None, paper.student[::-1])),
             "questions": [
                 heading(run, number, question, content) | _key(question.variant, content, printing.solutions)
-                for number, question in enumerate(paper.questions, 1)
+                for number, question in paper.numbered()
             ],
         }
         for paper in batch

@@ -46,15 +46,19 @@ def _paper(run: Run, paper: Paper, content: Content) -> Json:
     facts = [wording.version(paper.code), wording.points(paper.max_points)]
     if run.time_limit_minutes:
         facts.append(_("%(minutes)s minutes", minutes=run.time_limit_minutes))
+    # So that nobody looks for a lost page.
+    missing = [str(number) for number in range(1, paper.numbers[-1]) if number not in paper.numbers]
+    gaps = _("These questions were taken out: %(numbers)s", numbers=", ".join(missing))
     said = [fact.in_language(content.language) for fact in facts]
     return {
         **paper.student._asdict(),
         "facts": said,
+        "gaps": gaps.in_language(content.language) if missing else None,
         "has_choices": any(part.kind == "choice" for each in paper.questions for part in each.variant.parts),
         "footer": " · ".join(filter(None, [said[0], paper.student.name, paper.student.student_id])),
         "questions": [
             heading(run, number, question, content) | _question(question.variant, content)
-            for number, question in enumerate(paper.questions, 1)
+            for number, question in paper.numbered()
         ],
     }
 

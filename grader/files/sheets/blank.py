@@ -34,8 +34,8 @@ GUIDE = [
 
 class _Row(NamedTuple):
     identity: tuple[str, str, str]
-    # For each question, the names of its parts.
-    parts: list[list[str]]
+    # For each question's number, the names of its parts.
+    parts: dict[int, list[str]]
     record: str
 
 
@@ -46,7 +46,7 @@ class BlankSheet:
         self._rows: list[_Row] = []
 
     def add(self, paper: Paper) -> None:
-        parts = [[part.name for part in question.variant.parts] for question in paper.questions]
+        parts = {number: [part.name for part in each.variant.parts] for number, each in paper.numbered()}
         self._rows.append(_Row((*paper.student, paper.code), parts, packed(paper)))
 
     def write(self, file: IO[bytes]) -> None:
@@ -88,12 +88,12 @@ class BlankSheet:
         """Columns follow the letters on the paper. A part's name is added where all versions agree on it."""
         names, places = defaultdict(set), defaultdict(set)
         for row in self._rows:
-            for question, parts in enumerate(row.parts):
+            for question, parts in row.parts.items():
                 for index, name in enumerate(parts):
                     names[question, index].add(name)
                     places[question, name].add(index)
         return {
-            (question, index): f"Q{question + 1}{letter(index)}"
+            (question, index): f"Q{question}{letter(index)}"
             + (f" {min(found)}" if len(found) == len(places[question, min(found)]) == 1 else "")
             for (question, index), found in sorted(names.items())
         }

@@ -185,7 +185,7 @@ def _answered(script: Script, row: tables.Row, header: Header, versions: Version
         script.problems.append(f"{header.where(row.number, header.named['version'])}: {refusal.message}")
         return script
     script.answers, left = [], dict(header.parts)
-    for number, (variant, _points) in enumerate(script.paper.questions, 1):
+    for number, (variant, _points) in script.paper.numbered():
         answers = {}
         for index, part in enumerate(variant.parts):
             column = left.pop((number, letter(index)), None)

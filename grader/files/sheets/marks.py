@@ -32,10 +32,10 @@ def marked(script: Script, language: str) -> dict[str, Any]:
         return found
     questions = []
     feedback: list[str] = []
-    answered = zip(script.paper.questions, script.answers, strict=True)
-    for number, ((variant, points), answers) in enumerate(answered, 1):
+    for (number, (variant, points)), answers in zip(script.paper.numbered(), script.answers, strict=True):
         result = variant.grade(answers, script.paper.follow_through)
-        questions.append({"points": points * result.score, "max_points": points, **result.to_json(language)})
+        earned = {"question": number, "points": points * result.score, "max_points": points}
+        questions.append(earned | result.to_json(language))
         feedback.extend(_feedback(number, variant, result, language))
     return found | {
         "points": round(math.fsum(question["points"] for question in questions), 4),
@@ -46,13 +46,13 @@ def marked(script: Script, language: str) -> dict[str, Any]:
 
 
 def table(results: Sequence[dict[str, Any]]) -> Iterator[list[Cell]]:
-    count = max((len(result["questions"]) for result in results), default=0)
+    numbers = sorted({question["question"] for result in results for question in result["questions"]})
     fields = ("student_id", "name", "version", "points", "max_points")
-    yield [*fields, *(f"Q{number + 1}" for number in range(count)), "feedback", "problems"]
+    yield [*fields, *(f"Q{number}" for number in numbers), "feedback", "problems"]
     for result in results:
-        points = [round(question["points"], 4) for question in result["questions"]]
-        blanks = [None] * (count - len(points))
-        yield [*map(result.get, fields), *points, *blanks, result["feedback"], "\n".join(result["problems"])]
+        points = {question["question"]: round(question["points"], 4) for question in result["questions"]}
+        notes = result["feedback"], "\n".join(result["problems"])
+        yield [*map(result.get, fields), *map(points.get, numbers), *notes]
 
 
 def _feedback(number: int, variant: Variant, result: Result, language: str) -> Iterator[str]:

@@ -46,7 +46,7 @@ class Matcher:
 
     def match(self, paper: Paper) -> Match:
         """Refuses a paper of another set. One that names no set is judged by what it asks."""
-        title, key, _ids = paper.origin
+        title, key = paper.origin.title, paper.origin.key
         if key not in (None, self._key):
             raise Refusal(
                 f"This sheet was printed from another problem set, “{title}”. Upload it on that set's page.",
@@ -64,21 +64,23 @@ class Matcher:
                         f"The set's question {number + 1} is not on the paper, so it earns nothing."
                     )
                 continue
-            variant, points = paper.questions[index]
+            (variant, points), printed = paper.questions[index], f"Q{paper.numbers[index]}"
             source = place.drawn.get(variant.template.id)
             fit = place.fit(variant)
             params = source.params_to_redraw() if source and fit != _SAME_WORDS else None
             match.questions.append((index, question, Drawn(variant, question.points, params)))
             if fit in (None, _OTHER_WORDS):
                 match.differences.append(
-                    f"Q{index + 1} differs from the set's question {number + 1}. It is marked as printed."
+                    f"{printed} differs from the set's question {number + 1}. It is marked as printed."
                 )
             if points != question.points:
                 match.differences.append(
-                    f"Q{index + 1} was printed with {points:g} points, and now has {question.points:g}."
+                    f"{printed} was printed with {points:g} points, and now has {question.points:g}."
                 )
         for index in sorted(set(range(len(paper.questions))) - set(found.values())):
-            match.differences.append(f"Q{index + 1} is not in the set, so its answers are left out.")
+            match.differences.append(
+                f"Q{paper.numbers[index]} is not in the set, so its answers are left out."
+            )
         return match
 
     def _by_id(self, paper: Paper) -> dict[int, int]:

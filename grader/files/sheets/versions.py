@@ -60,13 +60,15 @@ class Versions:
         lines = self._lines.get(_bare(code))
         if lines is None:
             return None
-        if sorted(lines) != list(range(1, len(lines) + 1)):
-            raise Refusal("The record of this version lacks some of its questions.")
-        ordered = [lines[number] for number in sorted(lines)]
-        questions = [Question(bank.variant(line), line["points"]) for line in ordered]
+        numbers = sorted(lines)
+        ordered = [lines[number] for number in numbers]
         first = ordered[0]
+        # Only a course's set can have dropped a question.
+        if numbers != list(range(1, len(lines) + 1)) and "set_key" not in first:
+            raise Refusal("The record of this version lacks some of its questions.")
+        questions = [Question(bank.variant(line), line["points"]) for line in ordered]
         ids = [line.get("question_id") for line in ordered]
-        origin = Origin(first.get("set_title"), first.get("set_key"), ids)
+        origin = Origin(first.get("set_title"), first.get("set_key"), ids, numbers)
         return Paper(questions, follow_through=first["follow_through"], origin=origin)
 
     def _add(self, lines: Iterable[Any]) -> None:

@@ -27,6 +27,7 @@
   )
   v(0.5em)
   blocks(data.instructions)
+  if paper.gaps != none { par(paper.gaps) }
   if paper.has_choices { par(said.choosing) }
 })
 
