@@ -30,13 +30,11 @@ def read_numbers(answer: object, shape: Shape) -> Entries:
 
 
 def read_count(answer: object) -> int:
-    while isinstance(answer, list | tuple) and len(answer) == 1:
-        answer = answer[0]
-    return whole.count(_as_text(answer))
+    return whole.count(_only_text(answer))
 
 
 def read_shape(answer: object) -> Shape:
-    if not isinstance(answer, list | tuple):
+    if not isinstance(answer, (list, tuple)):
         return whole.shape(_as_text(answer))
     if len(answer) > whole.MAX_RANK:
         raise too_long()
@@ -47,7 +45,13 @@ def read_shape(answer: object) -> Shape:
         if len(filled) == 1 and len(pasted := whole.shape(_as_text(filled[0]))) > 1:
             return pasted
         raise _empty_box([list(answer)])
-    return whole.shape(" x ".join(str(read_count(box)) for box in answer))
+    return whole.shape_of([_only_text(box) for box in answer])
+
+
+def _only_text(answer: object) -> str:
+    while isinstance(answer, (list, tuple)) and len(answer) == 1:
+        answer = answer[0]
+    return _as_text(answer)
 
 
 def _as_text(box: object) -> str:
@@ -55,7 +59,7 @@ def _as_text(box: object) -> str:
         if len(box) > MAX_ANSWER_LENGTH:
             raise too_long()
         return box
-    if isinstance(box, bool) or not isinstance(box, int | float) or box != box:
+    if isinstance(box, bool) or not isinstance(box, (int, float)) or box != box:
         raise Unreadable(_("This is not a number. Type the result in digits."))
     if abs(box) > MAX_MAGNITUDE:
         raise too_large()
@@ -63,7 +67,7 @@ def _as_text(box: object) -> str:
 
 
 def _rows(answer: list[object] | tuple[object, ...]) -> list[list[object]]:
-    rows = [list(row) for row in answer if isinstance(row, list | tuple)]
+    rows = [list(row) for row in answer if isinstance(row, (list, tuple))]
     if rows and len(rows) < len(answer):
         raise not_rows()
     return rows or [list(answer)]
@@ -82,13 +86,13 @@ def _read_boxes(rows: list[list[object]], shape: Shape) -> Entries:
     values, digits = [], []
     for index, box in enumerate(filled):
         try:
-            reading = layout.read(_as_text(box), ())
+            value, spelt = layout.read_one(_as_text(box))
         except Unreadable as refusal:
             if boxes == 1:
                 raise
             raise _in_box(refusal, rows, index) from None
-        values.append(reading.values[0])
-        digits.append(reading.digits[0])
+        values.append(value)
+        digits.append(spelt)
     return Entries(values, shape, digits)
 
 

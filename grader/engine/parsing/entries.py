@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import unicodedata
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,9 +56,9 @@ class Entries(NamedTuple):
 
 
 def is_blank(answer: object, depth: int = MAX_NESTING) -> bool:
-    if isinstance(answer, (list, tuple)):
-        return depth > 0 and all(is_blank(item, depth - 1) for item in answer)
-    return is_empty(answer)
+    if not isinstance(answer, (list, tuple)):
+        return is_empty(answer)
+    return depth > 0 and all(map(is_blank, answer, repeat(depth - 1)))
 
 
 def is_empty(box: object) -> bool:

@@ -41,7 +41,9 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
-_NOTHING_TO_TIDY = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+(?:, -?[0-9]++(?:\.[0-9]++)?+)*+").fullmatch
+_PLAIN = r"-?[0-9]{1,20}+(?:\.[0-9]++)?+"
+_ONE_PLAIN_NUMBER = re.compile(_PLAIN).fullmatch
+_PLAIN_NUMBERS = re.compile(rf"{_PLAIN}(?:, {_PLAIN})*+").fullmatch
 _TRANSPOSED = re.compile(r"(?<=[\])}]) ?(?:\.?'|\^?[Tt]|\^\{T\}|\.T|\.t\(\))\Z")
 _CUT_OFF = re.compile(r"(\.\d{4,}+)\.\.\.(?![\d.])")
 _FULL_STOP = re.compile(r"(?:(\.\d++)|([\])}]))\.\Z")
@@ -56,8 +58,16 @@ _SEPARATING_COMMA = re.compile(r",[^\s\d]|,\d++,\d|[\[({] ?[-+]?\d++,\d++ ?[\])}
 _DECIMAL_COMMA = re.compile(r"\d[ \t]++[-+]?\d|,\d++, [-+]?\d++,\d|(?<!\d)0,\d{3}")
 
 
+def read_one(text: str) -> tuple[float, str]:
+    """The number in one box, and its digits."""
+    if _ONE_PLAIN_NUMBER(text):
+        return float(text) + 0.0, text
+    reading = read(text, ())
+    return reading.values[0], reading.digits[0]
+
+
 def read(text: str, shape: Shape) -> Entries:
-    if _NOTHING_TO_TIDY(text):
+    if _PLAIN_NUMBERS(text):
         return arranged([text.split(", ")], shape)
     text = spelling.unlabelled(printouts.without_entry_names(spelling.bare(text)))
     scale, text = printouts.scale_and_rest(text)

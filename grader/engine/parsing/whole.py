@@ -37,10 +37,13 @@ _GROUPED = re.compile(
 _BY = re.compile(r" ?(?:[x*]|by|বাই) ?", re.IGNORECASE)
 _REALS = re.compile(r"\A(?:\w{1,4} ?(?:∈|\\in) ?)?[Rℝ]\^")
 _ROWS_AND_COLUMNS = re.compile(r"(\d+) ?rows?(?:,|,? and|,? by| [x*])?\s+(\d+) ?col(?:umn)?s?", re.IGNORECASE)
+_PLAIN_COUNT = re.compile(r"0|[1-9][0-9]{0,14}").fullmatch
 _MAX_LENGTH = 300
 
 
 def count(text: str) -> int:
+    if _PLAIN_COUNT(text):
+        return int(text)
     text = _short(text)
     if _MULTIPLIER.search(text):
         raise _not_exact()
@@ -70,6 +73,14 @@ def shape(text: str) -> Shape:
     if len(sides) > MAX_RANK or not all(re.fullmatch(r"\d[\d,]*+(?:\.0)?", side) for side in sides):
         raise _not_a_shape(seen)
     return tuple(map(_whole, sides))
+
+
+def shape_of(sides: list[str]) -> Shape:
+    """From a box for each axis."""
+    lengths = tuple(map(count, sides))
+    if min(lengths, default=0) < 0:
+        raise _not_a_shape(" x ".join(map(str, lengths)))
+    return lengths
 
 
 def _short(text: str) -> str:
