@@ -1,6 +1,7 @@
 """Find the one wrong line in a NumPy forward pass, and give the output that it should have had."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from grader.engine import Choice, Draw, Mistake, Refusal, Step, Template, _, topics
@@ -39,29 +40,32 @@ class Spellings(NamedTuple):
     wrong: dict[str, Bug]
 
 
-def spellings(layers: Sequence[Layer]) -> Iterator[Spellings]:
-    for n, layer in enumerate(layers, 1):
-        names = {
-            "W": f"W{n}",
-            "b": f"b{n}",
-            "z": f"z{n}",
-            "a": f"a{n - 1}" if n > 1 else "x",
-            "before": f"z{n - 1}",
-        }
-        rows, columns = layer["W"].shape
-        has = {"": True, "square": rows == columns, "oblong": rows != columns, "before": n > 1}
-        for target, kind in (
-            (f"z{n}", "sum"),
-            (f"a{n}" if n < len(layers) else "y_hat", layer["activation"]),
-        ):
-            yield Spellings(
-                [f"{target} = {code.format_map(names)}" for code in RIGHT.get(kind, ())],
-                {
-                    f"{target} = {code.format_map(names)}": bug
-                    for code, bug in WRONG.get(kind, {}).items()
-                    if has[bug.needs]
-                },
-            )
+def spellings(layers: Sequence[Layer]) -> list[Spellings]:
+    kinds = [(layer["activation"], len(set(layer["W"].shape)) == 1) for layer in layers]
+    return [line for n, kind in enumerate(kinds, 1) for line in _spellings(n, n == len(layers), *kind)]
+
+
+@cache
+def _spellings(n: int, is_last: bool, activation: str, is_square: bool) -> list[Spellings]:
+    names = {
+        "W": f"W{n}",
+        "b": f"b{n}",
+        "z": f"z{n}",
+        "a": f"a{n - 1}" if n > 1 else "x",
+        "before": f"z{n - 1}",
+    }
+    has = {"": True, "square": is_square, "oblong": not is_square, "before": n > 1}
+    return [
+        Spellings(
+            [f"{target} = {code.format_map(names)}" for code in RIGHT.get(kind, ())],
+            {
+                f"{target} = {code.format_map(names)}": bug
+                for code, bug in WRONG.get(kind, {}).items()
+                if has[bug.needs]
+            },
+        )
+        for target, kind in ((f"z{n}", "sum"), ("y_hat" if is_last else f"a{n}", activation))
+    ]
 
 
 @template.givens
@@ -69,7 +73,7 @@ def givens(draw: Draw, difficulty: str) -> dict[str, Any]:
     sizes = draw.choice(SIZES[difficulty])
     hidden = "relu" if difficulty == "easy" else draw.choice(("relu", "relu", "sigmoid", "tanh"))
     layers = draw_layers(draw, sizes, hidden, "softmax" if sizes[-1] > 1 else "sigmoid")
-    lines = list(spellings(layers))
+    lines = spellings(layers)
     code = [draw.choice(line.right[: 2 if difficulty == "easy" else None]) for line in lines]
     place = draw.integer(0, len(lines) - 1)
     code[place] = draw.choice(list(lines[place].wrong))
@@ -99,9 +103,10 @@ def output_with(bug: Bug, place: int, x: Any, layers: Sequence[Layer]) -> Any:
     return a
 
 
-@template.formulas
-def steps(x: Any, layers: list[Layer], code: list[str]) -> Iterator[Step]:
-    lines = list(spellings(layers))
+@template.inputs
+def inputs(x: Any, layers: list[Layer], code: list[str]) -> dict[str, Any]:
+    """How the right lines are spelt changes no step."""
+    lines = spellings(layers)
     if len(code) != len(lines):
         raise Refusal(f"code needs {len(lines)} lines: one for each z and one for each activation.", "code")
     places = [n for n, line in enumerate(lines) if code[n] not in line.right]
@@ -113,13 +118,18 @@ def steps(x: Any, layers: list[Layer], code: list[str]) -> Iterator[Step]:
             )
     if len(places) != 1:
         raise Refusal(f"code must have exactly one wrong line, not {len(places)}.", "code")
-    place = places[0]
-    bug = lines[place].wrong[code[place]]
+    return {"x": x, "layers": layers, "wrong_line": code[places[0]]}
+
+
+@template.formulas
+def steps(x: Any, layers: list[Layer], wrong_line: str) -> Iterator[Step]:
+    lines = spellings(layers)
+    [(place, bug)] = [(n, line.wrong[wrong_line]) for n, line in enumerate(lines) if wrong_line in line.wrong]
     yield Step(
         "line",
         _("The line with the bug"),
         str(place + 1),
-        kind=Choice({str(n): _("Line %(number)s", number=n) for n in range(1, len(code) + 1)}),
+        kind=Choice({str(n): _("Line %(number)s", number=n) for n in range(1, len(lines) + 1)}),
         hint=_(
             "Write each line as a formula, and compare it with the right one. An unusual spelling may be "
             "right."

@@ -74,8 +74,13 @@ def question(sizes: Sequence[int], dtype: str, batch: int) -> Iterator[Block]:
     )
 
 
+@template.inputs
+def inputs(sizes: Sequence[int], dtype: str, batch: int) -> dict[str, Any]:
+    return {"sizes": sizes, "dtype": dtype, "batch": batch, "in_mib": worth_mib(sizes, dtype)}
+
+
 @template.formulas
-def steps(sizes: Sequence[Any], dtype: str, batch: Any) -> Iterator[Step]:
+def steps(sizes: Sequence[Any], dtype: str, batch: Any, in_mib: bool) -> Iterator[Step]:
     n, bits = widths(sizes), Given("bits", BITS[dtype])
     parameters = parameter_step("parameters", _("Parameters"), n)
     each = Step(
@@ -99,7 +104,7 @@ def steps(sizes: Sequence[Any], dtype: str, batch: Any) -> Iterator[Step]:
         hint=_("Every parameter is one stored number."),
     )
     yield from (parameters, each, total)
-    if worth_mib(sizes, dtype):
+    if in_mib:
         yield Step(
             "mib",
             _("Parameters, in MiB"),

@@ -95,7 +95,7 @@ class Graphs:
         graph = Graph(self._build(givens, values), values.get("ask"), hidden)
         # Only a short step keeps its entries.
         costs = (
-            15 + 2 * step.expression.cost * (step.expression.cost <= MAX_KEPT_COST) for step in graph.steps
+            8 + 2 * step.expression.cost * (step.expression.cost <= MAX_KEPT_COST) for step in graph.steps
         )
         if keep and (kilobytes := sum(costs) + sum(map(np.size, numbers)) // 100) <= MAX_GRAPH_KB:
             for step in graph.steps:
@@ -125,6 +125,9 @@ def _outline(value: Any, numbers: list[Any]) -> Any:
         for item in value.values() if kind is dict else value:
             outline.append(item if item is None or type(item) is str else _outline(item, numbers))
         return tuple(outline)
+    if kind is int or kind is float:
+        numbers.append(np.float64(value))
+        return kind
     if is_numeric(value):
         array = np.asarray(value)
         numbers.append(array.astype(float)[()])

@@ -86,6 +86,7 @@ class Template:
         self._declared = given
         self._graphs = Graphs(self._build, secret)
         self._formulas: Callable[..., Iterable[Step]] | None = None
+        self._inputs: Callable[..., dict[str, Any]] | None = None
         self._givens: Callable[..., dict[str, Any]] | None = None
         self._steps: Callable[..., Iterable[Step]] | None = None
         self._fixed_steps: list[tuple[Callable[..., Any], str | Text, dict[str, Any]]] = []
@@ -109,6 +110,11 @@ class Template:
     def formulas(self, function: Function) -> Function:
         """Declare a generator of `Step`s, which is handed the givens as expressions, once per structure."""
         self._formulas = function
+        return function
+
+    def inputs(self, function: Function) -> Function:
+        """Declare what the formulas are handed in place of the givens, so that more variants share them."""
+        self._inputs = function
         return function
 
     def steps(self, function: Function) -> Function:
@@ -135,6 +141,8 @@ class Template:
         return _introduced(self, title, text) if title or text else self
 
     def graph_for(self, values: dict[str, Any]) -> tuple[Graph, dict[int, Any]]:
+        if self._inputs:
+            values = call(self._inputs, values) | {"ask": values.get("ask")}
         return self._graphs.find(values, keep=self._steps is None)
 
     def _build(self, givens: dict[str, Any], values: dict[str, Any]) -> list[Step]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -96,6 +97,7 @@ def check_size(shape: Shape) -> None:
         raise TooLarge(f"this takes {math.prod(shape):,} numbers or products, and the most is {MAX_SIZE:,}")
 
 
+@lru_cache(maxsize=1024)
 def stand_in(shape: Shape) -> Any:
     """An array of this shape that takes no room."""
     return np.broadcast_to(np.False_, shape)
