@@ -102,6 +102,10 @@ def test_a_large_matrix_shrinks_to_fit_one_page(tmp_path):
     papers, _ = printed(tmp_path, set_file(tmp_path, ones(60, 20)), "--solutions")
 
     assert max(page.count("0.125") for page in papers) == 60 * 20
+    feet = pdf_text(tmp_path / "exam.pdf", "-x", "0", "-y", "780", "-W", "595", "-H", "62", "-layout")
+    assert all(
+        re.fullmatch(r"Version \S+ +(Page|This side) .+", foot.strip()) for foot in feet.split("\f")[:-1]
+    )
     assert_within_margins(tmp_path / "exam.pdf")
     assert_within_margins(tmp_path / "exam-keys.pdf")
 

@@ -36,6 +36,8 @@ MAX_PRINTED_ROWS = 64
 MAX_PRINTED_COLUMNS = 24
 # A formula with more letters than this is measured, in case it must shrink to fit.
 LONG_FORMULA = 70
+# A paragraph with more letters than this may be split between pages.
+LONG_PARAGRAPH = 500
 
 _TIGHT_STOP = re.compile(r"(?:^|(?<=[0-9]))।")
 _UNBROKEN = re.compile(r"[!-~]{30}(?=[!-~]{5})")
@@ -123,7 +125,8 @@ class Content:
     def _block(self, block: Block) -> Json:
         match block:
             case Text():
-                return {"kind": "text", "words": self.words(block)}
+                words = self.words(block)
+                return {"kind": "text", "words": words, "long": len(str(words)) > LONG_PARAGRAPH}
             case Items():
                 return {"kind": "items", "items": [*map(self.blocks, block.items)], "start": block.start}
             case Quote():

@@ -19,12 +19,14 @@ _OTHER_SCRIPT = re.compile("[^\0-\u052f\u0964\u0965\u0980-\u09ff\u1d00-\u25ff\U0
 
 def compiled(program: str, data: dict[str, Any]) -> bytes:
     """`data["files"]` holds the figures, by name."""
-    text = orjson.dumps(data | {"files": None}, default=list)
+    text = orjson.dumps(data | {"files": None}, default=list).decode()
     # Handed over in memory, since a killed run would leave a folder of the exam's figures behind.
     files: Any = {path.name: path.read_bytes() for path in FOLDER.glob("*.typ")} | data["files"]
     compiler = typst.Compiler(
-        files | {"main.typ": files[program], "data.json": text},
-        font_paths=_fonts(not has_own_fonts(text.decode())),
+        files | {"main.typ": files[program]},
+        font_paths=_fonts(not has_own_fonts(text)),
+        # A file would also be parsed as Typst.
+        sys_inputs={"data": text},
     )
     pdf = compiler.compile(format="pdf", pdf_tags=False)
     assert isinstance(pdf, bytes)

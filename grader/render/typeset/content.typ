@@ -1,15 +1,21 @@
 // The look that papers and keys share, and the blocks that questions and solutions are made of.
+//
+// Two facts about Typst shape these programs. A grid lays out each cell up to three times, and nested grids
+// multiply that, so grids are kept for tables. And a box or an unbreakable block is laid out only once for
+// all papers, unless it holds a `par`, grid, `place`, `strong`, `emph` or formula.
 
 #import "maths.typ": formula
 #import "pictures.typ": picture
 
-#let data = json("data.json")
+#let data = json(bytes(sys.inputs.data))
 #let formulas = data.formulas.map(formula)
 #let pictures = data.pictures.map(it => picture(it, data.paints))
 
 #let (page-width, page-height) = if data.size == "a4" { (210mm, 297mm) } else { (8.5in, 11in) }
 #let margin = (x: 21mm, top: 19mm, bottom: 24mm)
 #let line-width = page-width - 2 * margin.x
+// Bengali letters reach further above and below the line.
+#let leading = if data.language == "bn" { 0.8em } else { 0.6em }
 #let faint = luma(40%)
 #let hairline = 0.4pt + luma(55%)
 
@@ -21,20 +27,29 @@
   if data.language == "bn" { fonts = fonts.rev() }
   // Only the maths font has signs such as ≤.
   set text(font: (..fonts, "New Computer Modern Math"), size: size, lang: data.language)
-  // Bengali letters reach further above and below the line.
-  set par(leading: if data.language == "bn" { 0.8em } else { 0.6em }, spacing: 1.05em)
+  set par(leading: leading, spacing: 1.05em)
   set math.mat(delim: "[", align: right, column-gap: 0.8em, row-gap: 0.25em)
   show math.equation: set text(font: ("New Computer Modern Math", "Hind Siliguri"), weight: 400)
   show raw: set text(font: ("DejaVu Sans Mono", "Hind Siliguri"))
   body
 }
 
+#let bold = text.with(weight: "bold")
+#let italic = text.with(style: "italic")
+#let whole = block.with(breakable: false, width: 100%)
+// Side by side in a line, these make a row. One of them may be `1fr` wide.
+#let top-cell = box.with(baseline: top)
+#let middle-cell = box.with(baseline: horizon)
+// Tall mathematics is otherwise let into the lines above and below it.
+#let bounded = text.with(top-edge: "bounds", bottom-edge: "bounds")
+
+#let inline(place) = {
+  let body = math.equation(formulas.at(place))
+  if data.formulas.at(place).tall { bounded(body) } else { body }
+}
+
 #let words(spans) = for span in spans {
-  if type(span) == str { span } else if type(span) == int {
-    // Tall inline mathematics is otherwise let into the lines above and below it.
-    let body = math.equation(formulas.at(span))
-    if data.formulas.at(span).tall { text(top-edge: "bounds", bottom-edge: "bounds", body) } else { body }
-  } else if "code" in span { raw(span.code) } else {
+  if type(span) == str { span } else if type(span) == int { inline(span) } else if "code" in span { raw(span.code) } else {
     text(weight: if span.bold { "bold" } else { "regular" }, style: if span.italic { "italic" } else { "normal" }, span.words)
   }
 }
@@ -48,10 +63,17 @@
 
 // Side by side, on as many lines as they need.
 #let flowing(items, gap: 2em, leading: 1.1em) = {
-  par(leading: leading, items.join(h(gap, weak: true) + sym.zws))
+  set par(leading: leading)
+  items.join(h(gap, weak: true) + sym.zws)
 }
 
-#let displayed(body) = text(top-edge: "bounds", bottom-edge: "bounds", math.equation(math.display(body)))
+#let displayed(body) = bounded(math.equation(math.display(body)))
+
+#let on-display(place) = {
+  let body = displayed(formulas.at(place))
+  // It may stand in a list, or in a step of a solution.
+  if data.formulas.at(place).long { fitted(body, width: 0.93 * line-width) } else { box(body) }
+}
 
 #let value(it) = {
   let body = if it.array { math.mat(..it.rows) } else { [#it.rows.first().first()] }
@@ -67,23 +89,29 @@
 }))
 
 #let groups(all) = {
-  let caption(group) = if group.caption != none { words(group.caption) }
-  let ems = all.map(group => group.values.map(it => it.ems).sum(default: 0) + 1).sum()
-  if all.all(group => group.caption == none) {
-    for group in all { values(group, 1) }
-  } else if ems < line-ems and all.len() > 1 {
+  let captions = all.map(group => if group.caption != none { words(group.caption) })
+  let ems = all.map(group => group.values.map(it => it.ems).sum(default: 0) + 1)
+  if captions.all(caption => caption == none) {
+    for group in all { par(values(group, 1)) }
+  } else if calc.max(..ems) > 1.2 * line-ems {
+    for (caption, group) in captions.zip(all) { whole(sticky: true, caption) + par(values(group, 0.88)) }
+  } else if ems.sum() < line-ems and all.len() > 1 {
     block(breakable: false, grid(
       columns: all.len(),
       column-gutter: 2em,
       row-gutter: 0.8em,
       align: center + horizon,
-      ..all.map(group => text(0.9em, caption(group))),
+      ..captions.map(caption => text(0.9em, caption)),
       ..all.map(group => group.values.map(value).join(h(1em))),
     ))
   } else {
-    let cells = all.map(group => (caption(group), values(group, 0.76))).flatten()
-    let whole = cells.map(grid.cell.with(breakable: false))
-    grid(columns: 2, column-gutter: 1.6em, row-gutter: 1em, align: left + horizon, ..whole)
+    context {
+      let width = calc.min(calc.max(..captions.map(caption => measure(caption).width)) + 1pt, 0.2 * line-width)
+      block(align(left, for (caption, group) in captions.zip(all) {
+        let name = middle-cell(width: width, caption)
+        block(breakable: false, spacing: 1em, name + h(1.6em) + middle-cell(values(group, 0.76)))
+      }))
+    }
   }
 }
 
@@ -130,12 +158,7 @@
 })
 
 #let exhibit(it) = if it.kind == "formulas" {
-  let shown(place) = {
-    let body = displayed(formulas.at(place))
-    // It may stand in a list, or in a step of a solution.
-    if data.formulas.at(place).long { fitted(body, width: 0.93 * line-width) } else { box(body) }
-  }
-  flowing(it.items.map(shown), gap: 2.4em)
+  flowing(it.items.map(on-display), gap: 2.4em)
 } else if it.kind == "grids" {
   flowing(it.items.map(cells))
 } else if it.kind == "figure" {
@@ -157,7 +180,7 @@
 // With `sticky`, they stay on one page with whatever follows, if a page can hold it all.
 #let blocks(all, sticky: false, side: center) = for it in all {
   if it.kind == "text" {
-    block(sticky: sticky, width: 100%, par(words(it.words)))
+    block(sticky: sticky, breakable: it.long, width: 100%, words(it.words))
   } else if it.kind == "items" {
     let items = it.items.map(item => [#blocks(item, side: left)])
     block(sticky: sticky, if it.start == none { list(spacing: 0.8em, ..items) } else {
@@ -176,18 +199,18 @@
   if type(first) == dictionary and "blocks" in first { blocks(first.blocks, side: left) } else { words(spans) }
 }
 
-#let solution(steps) = for (number, step) in steps.enumerate(start: 1) {
-  let formula = if step.formula != none { displayed(formulas.at(step.formula)) }
-  let label = if step.label != none { words(step.label) }
+#let worked-line((symbol, arithmetic, result)) = par(hanging-indent: 3em, spacing: 0.9em, {
+  if symbol != none { inline(symbol) + " = " }
+  arithmetic + " =\u{a0}" + bold(result)
+})
+
+#let step(number, it) = block(width: 100%, inset: (left: 2em), {
+  let label = if it.label != none { words(it.label) }
+  let formula = if it.formula != none { displayed(formulas.at(it.formula)) }
   let first = (label, formula).filter(it => it != none).join(h(1.5em, weak: true) + sym.zws)
-  block(sticky: true, par(hanging-indent: 2em, [#box(width: 2em)[#number.]#first]))
-  pad(left: 2em, {
-    let line((symbol, arithmetic, result)) = (
-      if symbol != none { math.equation(formulas.at(symbol)) + " = " } else { [] },
-      arithmetic + " =\u{a0}" + strong(result),
-    )
-    let cells = step.lines.map(line).flatten()
-    if cells != () { grid(columns: 2, row-gutter: 0.9em, column-gutter: 0.3em, ..cells) }
-    blocks(step.after, side: left)
-  })
-}
+  whole(sticky: true, h(-2em) + box(width: 2em)[#number.] + first)
+  for line in it.lines { worked-line(line) }
+  blocks(it.after, side: left)
+})
+
+#let solution(steps) = for (number, it) in steps.enumerate(start: 1) { step(number, it) }

@@ -6,98 +6,98 @@
 #let said = data.wording
 #let box-stroke = 0.5pt + luma(25%)
 
-#let blank(label, filled) = (
-  label + ":",
-  box(width: 100%, stroke: (bottom: 0.5pt), outset: (bottom: 0.35em), filled + sym.zws),
-)
+#let blank(label, filled, width) = {
+  label + ":" + h(0.6em)
+  box(width: width, baseline: bottom, stroke: (bottom: 0.5pt), outset: (bottom: 0.35em), filled + sym.zws)
+}
 
 #let front(paper) = block(sticky: true, width: 100%, below: 1.6em, {
   align(center, {
-    if data.course != "" { block(below: 1em, text(1.1em, smallcaps(data.course))) }
-    block(below: 1.1em, text(1.6em, weight: "semibold", data.title))
+    if data.course != "" { whole(below: 1em, text(1.1em, smallcaps(data.course))) }
+    whole(below: 1.1em, text(1.6em, weight: "semibold", data.title))
     paper.facts.join(h(0.7em) + sym.dot.c + h(0.7em))
   })
   v(0.9em)
-  grid(
-    columns: (auto, 2fr, auto, 1fr),
-    column-gutter: (0.6em, 1.6em, 0.6em),
-    align: bottom,
-    ..blank(said.name, paper.name),
-    ..blank(said.student_id, paper.student_id),
-  )
+  whole(blank(said.name, paper.name, 2fr) + h(1.6em) + blank(said.student_id, paper.student_id, 1fr))
   v(0.5em)
   blocks(data.instructions)
-  if paper.gaps != none { par(paper.gaps) }
-  if paper.has_choices { par(said.choosing) }
+  if paper.gaps != none { whole(paper.gaps) }
+  if paper.has_choices { whole(said.choosing) }
 })
+
+#let across = stack.with(dir: ltr)
 
 #let boxes(part) = {
   let (rows, columns) = part.grid
-  let caption(spans) = grid.cell(stroke: none, inset: 0.4em, text(0.9em, words(spans)))
-  let named = part.rows != ()
-  let cell = if part.kind == "shape" { [(#h(1fr))] } else { [] }
-  let width = if part.kind == "shape" { 30mm } else { part.width * 1mm }
-  grid(
-    columns: if named { (auto,) } + (width,) * columns,
-    rows: if part.columns != () { (auto,) } + (7.5mm,) * rows,
-    align: (x, _) => horizon + if named and x == 0 { right } else { center },
-    stroke: box-stroke,
-    inset: (x: 0.4em),
-    ..if part.columns != () { if named { (caption(()),) } + part.columns.map(caption) },
-    ..for row in range(rows) { if named { (caption(part.rows.at(row)),) } + (cell,) * columns },
-  )
+  let (width, height) = (if part.kind == "shape" { 30mm } else { part.width * 1mm }, 7.5mm)
+  let caption(spans, side, ..size) = box(..size, inset: 0.4em, align(side, text(0.9em, words(spans))))
+  let inside = if part.kind == "shape" { align(horizon)[(#h(1fr))] }
+  let cell = box(width: width, height: height, inset: (x: 0.4em), stroke: box-stroke, inside)
+  let above = across(..part.columns.map(spans => align(horizon, caption(spans, center, width: width))))
+  let before = stack(..part.rows.map(spans => align(right, caption(spans, horizon, height: height))))
+  across(align(bottom, before), stack(above, ..(across(..(cell,) * columns),) * rows))
 }
 
 #let letter(part) = if part.letter != "" { "(" + part.letter + ")" }
 
-#let is-large(part) = part.grid.first() > 16 or part.grid.last() > 4
+#let is-large(part) = part.grid.first() > 16 or part.grid.last() > 4 or part.rows != ()
 
 // Boxes that are named by a symbol, several to a line.
 #let symbolic(parts) = flowing(gap: 1.7em, parts.map(part => {
   let name = [#letter(part) #words(part.label) #if part.symbol [=]]
-  let body = grid(columns: 2, column-gutter: 0.5em, align: horizon, name, boxes(part))
-  box(baseline: horizon, if is-large(part) { fitted(body) } else { body })
+  let body = across(spacing: 0.5em, align(horizon, name), box(boxes(part)))
+  middle-cell(if is-large(part) { fitted(body) } else { body })
 }))
+
+#let dots = box(width: 1fr, inset: (left: 0.4em), line(
+  length: 100%,
+  stroke: (paint: faint, thickness: 1pt, cap: "round", dash: (0pt, 6pt)),
+))
+
+#let indent(part) = if part.letter == "" { 0pt } else { 2em }
 
 // Boxes that are named in words, with dots that lead the eye to them.
 #let worded(parts) = {
-  let dots = box(width: 1fr, inset: (left: 0.4em), repeat(gap: 0.35em, text(fill: faint)[.]))
-  let line(part) = grid.cell(breakable: false, grid(
-    columns: (if part.letter == "" { 0pt } else { 2em }, 1fr, 0.5em, auto),
-    align: horizon,
-    letter(part),
-    words(part.label) + dots,
-    [],
-    if is-large(part) { fitted(boxes(part), width: 0.6 * line-width) } else { boxes(part) },
-  ))
+  let row(part) = middle-cell(width: 1fr, {
+    middle-cell(width: indent(part), letter(part))
+    middle-cell(width: 1fr, words(part.label) + dots)
+    h(0.5em)
+    middle-cell(if is-large(part) { fitted(boxes(part), width: 0.6 * line-width) } else { boxes(part) })
+  })
   let paired = parts.len() > 1 and parts.all(part => not part.long and part.grid.last() == 1)
-  grid(columns: (1fr,) * if paired { 2 } else { 1 }, column-gutter: 2em, row-gutter: 0.8em, ..parts.map(line))
+  for pair in parts.chunks(if paired { 2 } else { 1 }) {
+    whole(spacing: 0.8em, row(pair.first()) + if paired { h(2em) + pair.slice(1).map(row).sum(default: h(1fr)) })
+  }
 }
 
 #let options(part) = {
-  let outline = if part.kind == "choice" { circle.with(radius: 0.62em) } else { square.with(size: 1.2em) }
-  let mark(name) = outline(stroke: box-stroke, place(center + horizon, text(0.75em, name)))
-  let option((name, spans)) = (move(dy: -0.28em, box(height: 0.7em, mark(name))), phrase(spans))
-  let cells = part.options.map(option).flatten()
+  let outline = if part.kind == "choice" { (width: 1.24em, height: 1.24em, radius: 50%) } else {
+    (width: 1.2em, height: 1.2em)
+  }
+  let mark(name) = box(width: 1.24em, height: 0.7em, baseline: bottom, move(dy: -0.28em, {
+    box(..outline, stroke: box-stroke, align(center + horizon, text(0.75em, name)))
+  }))
   if part.short {
-    grid(columns: cells.len(), column-gutter: (0.45em, 1.5em) * part.options.len(), ..cells)
+    let option((name, spans)) = box(mark(name) + h(0.45em) + words(spans))
+    flowing(part.options.map(option), gap: 1.5em)
   } else {
-    grid(columns: 2, column-gutter: 0.6em, row-gutter: 1em, ..cells)
+    for (name, spans) in part.options {
+      whole(spacing: 1em, top-cell(mark(name)) + h(0.6em) + top-cell(width: 1fr, phrase(spans)))
+    }
   }
 }
 
-#let choice(part) = block(breakable: false, width: 100%, spacing: 1.4em, {
-  let indent = if part.letter == "" { 0pt } else { 2em }
-  if part.kind == "choices" { par(emph(said.ticking)) }
-  if part.label == () { options(part) } else if part.beside {
-    grid(columns: (indent, 1fr, 1.5em, auto), letter(part), words(part.label), [], options(part))
-  } else {
-    grid(columns: (indent, 1fr), row-gutter: 1em, letter(part), words(part.label), [], options(part))
+#let choice(part) = whole(spacing: 1.4em, {
+  if part.kind == "choices" { whole(italic(said.ticking)) }
+  let label = top-cell(width: indent(part), letter(part)) + top-cell(width: 1fr, words(part.label))
+  if part.label == () { options(part) } else if part.beside { label + h(1.5em) + top-cell(options(part)) } else {
+    whole(below: 1em, label)
+    whole(inset: (left: indent(part)), options(part))
   }
 })
 
-#let written(part) = block(breakable: false, width: 100%, spacing: 1.4em, {
-  par([#letter(part) #words(part.label) #h(1fr) #text(0.9em, words(part.names))])
+#let written(part) = whole(spacing: 1.4em, {
+  whole[#letter(part) #words(part.label) #h(1fr) #text(0.9em, words(part.names))]
   rect(width: 100%, height: 18mm, stroke: box-stroke)
 })
 
@@ -117,7 +117,7 @@
 } else { it.kind != "grids" and json.encode(it, pretty: false).len() < 1500 }
 
 #let question(it) = {
-  block(sticky: true, above: 2em, below: 1.1em, width: 100%, stroke: (top: 0.6pt), inset: (top: 0.7em), {
+  whole(sticky: true, above: 2em, below: 1.1em, stroke: (top: 0.6pt), inset: (top: 0.7em), {
     text(1.1em, weight: "semibold", it.heading)
     if it.title != none { h(1em) + text(1.1em, words(it.title)) }
     h(1fr)
@@ -132,7 +132,7 @@
   blocks(it.blocks.slice(0, it.blocks.len() - held), sticky: true)
   block(breakable: it.tall, sticky: it.room > 0, width: 100%, {
     blocks(it.blocks.slice(it.blocks.len() - held), sticky: true)
-    if it.advice != none { block(sticky: true, it.advice) }
+    if it.advice != none { whole(sticky: true, it.advice) }
     answers(it.answers)
   })
   if it.room > 0 {
@@ -153,7 +153,7 @@
   let pages = if number > last { said.blank_page } else {
     said.page.replace("{page}", str(number)).replace("{pages}", str(last))
   }
-  grid(columns: (1fr, auto), column-gutter: 1em, footers.at(place), pages)
+  top-cell(width: 1fr, footers.at(place)) + h(1em) + top-cell(pages)
 })
 
 #for (place, paper) in data.papers.enumerate() {
