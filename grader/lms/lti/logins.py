@@ -171,6 +171,10 @@ def _key(db: Session, client: Client, platform: Platform, key_id: object, now: d
     resting = platform.jwks_missed_at is not None and now < platform.jwks_missed_at + KEYS_REST
     problem = "The token is signed with a key that the LMS does not publish."
     if (stale or not held()) and not resting:
+        if held():
+            # Other launches go on with the keys that we hold, so that a slow LMS keeps only this one waiting.
+            with transaction(db):
+                platform.jwks_fetched_at = now - KEYS_KEPT + KEYS_REST
         try:
             fetched = _fetch_keys(client, platform.jwks_url)
         except Refusal as failure:

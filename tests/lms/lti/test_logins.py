@@ -182,6 +182,21 @@ def test_launches_go_on_while_the_platforms_keys_cannot_be_fetched(room, lms, cl
     assert lms.requests.count("/jwks") == 2
 
 
+def test_a_launch_does_not_wait_for_keys_that_another_is_renewing(room, lms, clock):
+    link, statuses = lms.add_link(maximum=None), []
+    launch(room, lms, STUDENT, link)
+    clock.advance(hours=2)
+
+    def launch_meanwhile(*request):
+        statuses.append(launch(room, lms, STUDENT, link).status_code)
+        return reply({}, 500)(*request)
+
+    lms.faults["/jwks"] = [launch_meanwhile]
+    statuses.append(launch(room, lms, STUDENT, link).status_code)
+
+    assert (statuses, lms.requests.count("/jwks")) == ([303, 303], 2)
+
+
 def test_a_framed_address_is_no_way_round_the_check_of_who_read_the_lms_storage(room, lms, app, client):
     link = lms.add_link(maximum=None)
     frame = "/".join(launch(room, lms, STUDENT, link).location.split("/")[:3])
