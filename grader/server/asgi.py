@@ -18,14 +18,16 @@ from a2wsgi.wsgi import build_environ
 from werkzeug.exceptions import HTTPException, RequestTimeout, ServiceUnavailable
 from werkzeug.test import run_wsgi_app
 
+from grader.web import addresses
 from grader.web.middleware.limits import MAX_UPLOAD_BYTES
 
 REQUEST_SECONDS = 600
 # Of all the bodies that one worker has on its disk at a time.
 MAX_WAITING_BYTES = 1024**3
 
-# A class that starts one costly set then waits for itself, and leaves the other threads to everyone else.
-THREADS_FOR_AN_ADDRESS = 2
+# For requests with the same method and path. A class that starts one costly set then waits for itself,
+# and leaves the other threads to everyone else.
+THREADS_FOR_A_PATH = 2
 
 _IN_MEMORY_BYTES = 64 * 1024
 
@@ -37,7 +39,7 @@ class Site:
         self._app = app
         self._threads = ThreadPoolExecutor(threads)
         self._waiting_bytes = 0
-        self._places: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
+        self._places: WeakValueDictionary[tuple[str, str], asyncio.Semaphore] = WeakValueDictionary()
 
     async def __call__(self, scope: Any, receive: Callable[[], Any], send: Callable[[Any], Any]) -> None:
         if scope["type"] == "http":
@@ -83,8 +85,8 @@ class Site:
             chunks = _closing(reply)
             return chunks, _some(chunks), status, headers
 
-        places = self._places.setdefault(environ["PATH_INFO"], asyncio.Semaphore(THREADS_FOR_AN_ADDRESS))
-        async with places:
+        path = environ["REQUEST_METHOD"], addresses.unframed(environ["PATH_INFO"])
+        async with self._places.setdefault(path, asyncio.Semaphore(THREADS_FOR_A_PATH)):
             async with self._turn:
                 begun = loop.run_in_executor(self._threads, context.run, begin)
                 await asyncio.wait([begun], timeout=self._head_start)

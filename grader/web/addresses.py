@@ -70,6 +70,11 @@ def framed_token() -> str | None:
     return request.environ.get("grader.framed")
 
 
+def unframed(path: str) -> str:
+    """The path without the sign-in that it begins with in a frame."""
+    return path[framed.end() :] if (framed := _FRAMED_PATH.match(path)) else path
+
+
 def base_url() -> str:
     """The start of every link that leaves the browser. It never rests on a Host that a stranger chose."""
     settings: Settings = current_app.config["SETTINGS"]
