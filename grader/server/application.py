@@ -12,14 +12,12 @@ import click
 from flask import Flask
 from gunicorn.app.base import BaseApplication
 
-from grader import bank
 from grader.errors import Refusal
-from grader.language import SOURCE_LANGUAGE
 from grader.records.auth import accounts
 from grader.records.database import POOL_SIZE, open_session
-from grader.render import html
 from grader.server.asgi import Site
 from grader.server.supervisor import Supervisor
+from grader.server.warm_up import warm_up
 from grader.web import addresses
 from grader.web.app import create_app
 from grader.web.middleware import logs
@@ -29,7 +27,6 @@ PAUSE_SECONDS = 30
 # Threads that run together pass Python's lock to and fro at each of SQLite's many short calls, which makes a
 # submission 40% dearer. A request to PostgreSQL waits on the network, so there overlap pays.
 HEAD_START_SECONDS = 0.02
-STUDENTS_PAGES = ("study/", "account/layout", "account/student_link")
 
 
 class Application(BaseApplication):  # type: ignore[misc]
@@ -50,7 +47,7 @@ def run(host: str, port: int, workers: int) -> None:
     app = create_app()
     listener = _listen(host, port)
     _announce(app, *listener.getsockname()[:2])
-    _warm_up(app)
+    warm_up(app)
     _allow_open_files()
     # Otherwise each worker would copy all that is loaded by now, and stop for 0.2 s at a time to walk it.
     gc.freeze()
@@ -75,16 +72,6 @@ def run(host: str, port: int, workers: int) -> None:
         loglevel="warning",
     )
     application.run()
-
-
-def _warm_up(app: Flask) -> None:
-    """Do now what every thread of every worker would otherwise do for the first students to arrive."""
-    for template in bank.templates().values():
-        template.configure()
-    html.blocks(bank.template("forward-pass").configure().draw(0).question(), SOURCE_LANGUAGE)
-    for name in app.jinja_env.list_templates():
-        if "/" not in name or name.startswith(STUDENTS_PAGES):
-            app.jinja_env.get_template(name)
 
 
 def _allow_open_files() -> None:

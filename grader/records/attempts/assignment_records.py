@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import cast
 
 import sqlalchemy as sa
@@ -16,7 +17,7 @@ from grader.language import _
 from grader.records.assignments.models import ProblemSet
 from grader.records.attempts.models import AssignmentRecord, Attempt, AttemptQuestion
 from grader.records.courses.models import Membership, Role
-from grader.records.database import transaction, upsert
+from grader.records.database import transaction, upsert_in
 from grader.records.reasons import NO_SUCH_ATTEMPT, NO_SUCH_SET
 
 # Questions in one transaction when a whole class is gone through. Submissions wait for at most one batch.
@@ -40,7 +41,6 @@ _BY_ATTEMPT = _WORK.where(
 )
 _BY_ID = _WORK.where(AssignmentRecord.id == sa.bindparam("id"))
 _OF_STUDENT = _WORK.where(AssignmentRecord.membership_id == sa.bindparam("student"))
-_OF_STUDENT_IN_SET = _OF_STUDENT.where(AssignmentRecord.problem_set_id == sa.bindparam("problem_set"))
 _BY_IDS = _WORK.where(AssignmentRecord.id.in_(sa.bindparam("ids", expanding=True)))
 _WITH_SUBMISSIONS = _BY_IDS.options(_QUESTIONS.selectinload(AttemptQuestion.submissions))
 # For a class, where each row would otherwise repeat the set and its question.
@@ -63,6 +63,9 @@ _SET = (
     .execution_options(populate_existing=True)
 )
 _table = cast(sa.Table, AssignmentRecord.__table__)
+_ID = sa.select(_table.c.id).filter_by(
+    problem_set_id=sa.bindparam("set"), membership_id=sa.bindparam("student")
+)
 _LOCK = (
     sa.update(_table)
     .where(_table.c.id == sa.bindparam("record"))
@@ -80,8 +83,9 @@ def of_student(db: Session, student: Membership) -> list[AssignmentRecord]:
 
 
 def find(db: Session, problem_set: ProblemSet, student: Membership) -> AssignmentRecord | None:
-    wanted = {"student": student.id, "problem_set": problem_set.id}
-    return db.scalars(_OF_STUDENT_IN_SET, wanted).unique().one_or_none()
+    # When a class starts, nobody has one, and the large query is dear even if it finds nothing.
+    record_id = db.connection().scalar(_ID, {"set": problem_set.id, "student": student.id})
+    return db.scalars(_BY_ID, {"id": record_id}).unique().one_or_none() if record_id else None
 
 
 def check_takes(problem_set: ProblemSet, student: Membership) -> None:
@@ -98,10 +102,15 @@ def ensure(db: Session, problem_set: ProblemSet, student: Membership) -> Assignm
 def locked(db: Session, problem_set: ProblemSet, member: Membership) -> AssignmentRecord:
     """The member's assignment record, made if they have none, and held until the transaction ends."""
     new = {"problem_set_id": problem_set.id, "membership_id": member.id, "set_revision": problem_set.revision}
-    raised = {"revision": _table.c.revision + 1}
-    owner = [_table.c.problem_set_id, _table.c.membership_id]
-    db.connection().execute(upsert(db, _table).on_conflict_do_update(index_elements=owner, set_=raised), new)
-    return cast(AssignmentRecord, find(db, problem_set, member))
+    record_id = db.connection().scalar(_add_or_lock(db.get_bind().dialect.name), new)
+    return db.scalars(_BY_ID, {"id": record_id}).unique().one()
+
+
+@cache
+def _add_or_lock(dialect: str) -> sa.Executable:
+    owner, raised = [_table.c.problem_set_id, _table.c.membership_id], {"revision": _table.c.revision + 1}
+    insert = upsert_in(dialect, _table).on_conflict_do_update(index_elements=owner, set_=raised)
+    return insert.returning(_table.c.id)
 
 
 def remove_trials(db: Session, problem_set: ProblemSet, member: Membership | None = None) -> None:

@@ -33,13 +33,11 @@ _SUBMISSIONS = (
 )
 
 
-@dataclass(frozen=True)
 class _OfVariant:
-    _record: dict[str, Any] = field(repr=False)
+    _record: dict[str, Any]
 
     @cached_property
     def variant(self) -> Variant:
-        """Built when it is wanted, since a page often shows one question of many."""
         return keys.variant(self._record)
 
     @property
@@ -49,6 +47,7 @@ class _OfVariant:
 
 @dataclass(frozen=True)
 class SubmissionView(_OfVariant):
+    _record: dict[str, Any] = field(repr=False)
     id: int
     number: int
     submitted_at: datetime
@@ -65,29 +64,105 @@ class SubmissionView(_OfVariant):
         return stored_result(self._marks) if self._marks else None
 
 
-@dataclass(frozen=True)
 class QuestionView(_OfVariant):
-    number: int
-    points: float
-    dropped: bool
-    version: int
-    answers: dict[str, Any]
-    draft_saved_at: datetime | None
-    # None where there is no limit worth showing.
-    tries_allowed: int | None
-    tries_left: int
-    can_submit: bool
-    can_give_up: bool
-    solution_shown: bool
-    # The solution is held back only because somebody else can still answer.
-    solution_waits: bool
-    overridden: bool
-    submissions: list[SubmissionView]
-    # These stay as they are while marks are withheld.
-    solved: bool = False
-    earned: float | None = None
-    late_penalty: float = 0
-    comment: str = ""
+    """Each fact is worked out when it is asked for, since a page often shows one question of many."""
+
+    def __init__(
+        self,
+        question: AttemptQuestion,
+        now: datetime,
+        for_staff: bool,
+        marks_shown: bool,
+        class_is_working: Callable[[], bool],
+    ) -> None:
+        self._question, self._now, self._for_staff = question, now, for_staff
+        self._marks_shown, self._class_is_working = marks_shown, class_is_working
+        self.number = question.number
+
+    @cached_property
+    def _record(self) -> dict[str, Any]:  # type: ignore[override]
+        return keys.current(self._question)
+
+    @property
+    def points(self) -> float:
+        return self._question.set_question.points
+
+    @property
+    def dropped(self) -> bool:
+        return self._question.set_question.dropped
+
+    @property
+    def version(self) -> int:
+        return self._question.version
+
+    @cached_property
+    def answers(self) -> dict[str, Any]:
+        return rules.latest_answers(self._question)
+
+    @cached_property
+    def submissions(self) -> list[SubmissionView]:
+        return [submission_view(each, self._for_staff) for each in self._question.submissions]
+
+    @property
+    def draft_saved_at(self) -> datetime | None:
+        return None if self._question.draft is None else self._question.draft_saved_at
+
+    @property
+    def tries_allowed(self) -> int | None:
+        """None where there is no limit worth showing."""
+        allowed = rules.tries_allowed(self._question)
+        return None if allowed == MAX_TRIES else allowed
+
+    @property
+    def tries_left(self) -> int:
+        return rules.tries_left(self._question)
+
+    @cached_property
+    def can_submit(self) -> bool:
+        return rules.can_submit(self._question, self._now)
+
+    @property
+    def can_give_up(self) -> bool:
+        question = self._question
+        return self.can_submit and rules.has_solution(question) and not rules.solution_needs_class(question)
+
+    @property
+    def solution_shown(self) -> bool:
+        return self._for_staff or (self._solution_is_due and not self.solution_waits)
+
+    @property
+    def solution_waits(self) -> bool:
+        """Whether the solution is held back only because somebody else can still answer."""
+        is_due = self._solution_is_due and not self._for_staff
+        return is_due and rules.solution_needs_class(self._question) and self._class_is_working()
+
+    @property
+    def _solution_is_due(self) -> bool:
+        return not self.can_submit and rules.has_solution(self._question)
+
+    @property
+    def overridden(self) -> bool:
+        return self._question.override is not None
+
+    # The rest tell nothing while marks are withheld.
+    @property
+    def solved(self) -> bool:
+        return self._marks_shown and rules.is_solved(self._question)
+
+    @cached_property
+    def earned(self) -> float | None:
+        if not self._marks_shown:
+            return None
+        untouched = self._question.score is None and not self.overridden and self.can_submit
+        return None if untouched else rules.earned(self._question)
+
+    @property
+    def late_penalty(self) -> float:
+        return rules.lost_to_lateness(self._question) if self._marks_shown else 0
+
+    @property
+    def comment(self) -> str:
+        return self._question.comment if self._marks_shown else ""
 
 
 @dataclass(frozen=True)
@@ -206,45 +281,12 @@ def _attempt_view(db: Session, attempt: Attempt, now: datetime, for_staff: bool)
         marks_shown=marks_shown,
         points=(rules.points(attempt) or 0) if marks_shown else None,
         max_points=attempt.problem_set.max_points,
-        questions=[_question_view(each, now, for_staff, class_is_working) for each in attempt.questions],
+        questions=[
+            QuestionView(each, now, for_staff, marks_shown, class_is_working) for each in attempt.questions
+        ],
         excused=record.excused,
         grade_by_hand=rules.grade(record) if by_hand else None,
         comment=record.comment if by_hand or record.excused else "",
-    )
-
-
-def _question_view(
-    question: AttemptQuestion, now: datetime, for_staff: bool, class_is_working: Callable[[], bool]
-) -> QuestionView:
-    tries_allowed, can_submit = rules.tries_allowed(question), rules.can_submit(question, now)
-    has_solution, needs_class = rules.has_solution(question), rules.solution_needs_class(question)
-    waits = has_solution and needs_class and (can_submit or class_is_working())
-    marks: dict[str, Any] = {}
-    if for_staff or rules.marks_shown(question.attempt):
-        untouched = question.score is None and question.override is None and can_submit
-        marks = {
-            "solved": rules.is_solved(question),
-            "earned": None if untouched else rules.earned(question),
-            "late_penalty": rules.lost_to_lateness(question),
-            "comment": question.comment,
-        }
-    return QuestionView(
-        keys.current(question),
-        number=question.number,
-        points=question.set_question.points,
-        dropped=question.set_question.dropped,
-        version=question.version,
-        answers=rules.latest_answers(question),
-        draft_saved_at=None if question.draft is None else question.draft_saved_at,
-        tries_allowed=None if tries_allowed == MAX_TRIES else tries_allowed,
-        tries_left=rules.tries_left(question),
-        can_submit=can_submit,
-        can_give_up=can_submit and has_solution and not needs_class,
-        solution_shown=for_staff or (has_solution and not waits and not can_submit),
-        solution_waits=waits and not can_submit and not for_staff,
-        overridden=question.override is not None,
-        submissions=[submission_view(each, for_staff) for each in question.submissions],
-        **marks,
     )
 
 

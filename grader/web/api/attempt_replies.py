@@ -118,7 +118,8 @@ def submission_reply(view: SubmissionView) -> dict[str, Any]:
 
 def _question_reply(view: QuestionView) -> dict[str, Any]:
     variant, language = view.variant, page_language()
-    return vars(view) | {
+    as_they_are = {name: getattr(view, name) for name in QuestionOut.model_fields if hasattr(view, name)}
+    return as_they_are | {
         "template": variant.template.id,
         "text": text.blocks(variant.question(), language),
         "given": variant.given,

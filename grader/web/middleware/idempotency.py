@@ -50,7 +50,7 @@ class FormTokens(Extension):
 
 def install(app: Flask) -> None:
     app.jinja_env.add_extension(FormTokens)
-    app.jinja_env.globals["form_token"] = lambda: g.setdefault("form_token", secrets.token_urlsafe(16))
+    app.jinja_env.globals["form_token"] = _page_token
     app.before_request(_claim_or_repeat)
     # Later than any after_request function, so that the reply has its session cookie.
     request_finished.connect(_keep_reply, app)
@@ -60,6 +60,10 @@ def idempotent(view: View) -> View:
     """Spare a view the cost of all this, because it is safe to repeat by itself."""
     vars(view)["idempotent"] = True
     return view
+
+
+def _page_token() -> str:
+    return str(g.get("form_token") or g.setdefault("form_token", secrets.token_urlsafe(16)))
 
 
 def _claim_or_repeat() -> ResponseReturnValue | None:

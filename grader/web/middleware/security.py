@@ -21,7 +21,11 @@ _READING = ("GET", "HEAD", "OPTIONS")
 
 class _Cookies(SecureCookieSessionInterface):
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
-        return None if request.path.startswith(addresses.API) else super().open_session(app, request)
+        if request.path.startswith(addresses.API):
+            return None
+        # Flask would set up its signer even for a request that has nothing to check.
+        has_cookie = self.get_cookie_name(app) in request.cookies
+        return super().open_session(app, request) if has_cookie else self.session_class()
 
     def get_cookie_secure(self, app: Flask) -> bool:
         return request.is_secure
