@@ -41,6 +41,8 @@ class Mark(NamedTuple):
 @dataclass(frozen=True)
 class Result:
     parts: dict[str, Mark]
+    # Whether another credit for follow-through could give other marks.
+    uses_follow_through: bool = False
 
     @property
     def score(self) -> float:

@@ -263,8 +263,11 @@ class Variant:
                 marks[step.name] = step.kind.judge(read.pop(step.name), step, arguments)
             elif step.name in read:
                 parts.append((step, self.expected(step)))
-        marks |= marking.mark(parts, read, self.evaluation, self.graph.hidden, follow_through)
-        return Result({step.name: marks[step.name] for step in self.asked})
+        worked = marking.mark(parts, read, self.evaluation, self.graph.hidden, follow_through)
+        if not marks:
+            return worked
+        marks |= worked.parts
+        return Result({step.name: marks[step.name] for step in self.asked}, worked.uses_follow_through)
 
     def _read(self, answers: Mapping[str, object]) -> tuple[dict[str, Entries], dict[str, Mark]]:
         """The answers that can be read, and the marks of the rest."""

@@ -10,7 +10,7 @@ from grader.engine.grading.comparison import Expected
 from grader.engine.grading.evidence import shows_work
 from grader.engine.kinds import Choice
 from grader.engine.parsing import Entries
-from grader.engine.results import Mark, Verdict
+from grader.engine.results import Mark, Result, Verdict
 from grader.engine.steps import Step
 from grader.language import Text, _
 
@@ -29,11 +29,11 @@ def mark(
     key: Evaluation,
     hidden: Container[int],
     follow_through: float,
-) -> dict[str, Mark]:
+) -> Result:
     """`parts` holds each answered step, in order, with its key."""
     near = [expected.near(answers[step.name]) for step, expected in parts]
     if all(map(all, near)):
-        return {name: _full("correct", 1, answer) for name, answer in answers.items()}
+        return Result({name: _full("correct", 1, answer) for name, answer in answers.items()})
     accounts = Accounts(key, answers, hidden)
     for (step, expected), right in zip(parts, near, strict=True):
         accounts.add(step, expected, right)
@@ -43,7 +43,7 @@ def mark(
         marks[name] = _mark(account, answers[name], key.precision, follow_through, works, made)
         if account.misconception:
             made.add(account.misconception.mistake.id)
-    return marks
+    return Result(marks, any(a.hits != a.right or a.shortened == "own" for a in accounts.found.values()))
 
 
 def _mark(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import orjson
@@ -14,7 +14,7 @@ from grader.engine import Mark, Preview, Result
 from grader.engine.parsing import is_blank
 from grader.errors import Refusal
 from grader.language import Text, _
-from grader.records.attempts import keys
+from grader.records.attempts import basis, keys
 from grader.records.attempts.models import AttemptQuestion
 
 MAX_ANSWERS_BYTES = 100_000
@@ -29,6 +29,7 @@ class Marking(NamedTuple):
 
     result: Result | None
     fault: str | None = None
+    basis: str | None = None
 
     def columns(self) -> dict[str, Any]:
         if self.result is None:
@@ -64,11 +65,11 @@ def fingerprint(answers: Answers) -> str:
 
 def _respaced(answer: Any) -> Any:
     if isinstance(answer, list):
-        return [_respaced(entry) for entry in answer]
+        return [*map(_respaced, answer)]
     # Line breaks stay, since they end the rows of a matrix.
     lines = str(answer).strip().splitlines()
     # In code, the spaces at the start of a line say which block it is in.
-    return lines if len(lines) > 1 and ":" in answer else [line.split() for line in lines]
+    return lines if len(lines) > 1 and ":" in answer else [*map(str.split, lines)]
 
 
 def mark(variant: dict[str, Any], answers: Answers, follow_through: float) -> Marking:
@@ -94,7 +95,19 @@ def mark_stored(variant: dict[str, Any], answers: Answers, follow_through: float
 
 def mark_again(question: AttemptQuestion, answers: Answers, variant: dict[str, Any] | None = None) -> Marking:
     """`mark_stored`, by the key and the settings that hold now. `variant` may be an earlier one."""
-    return mark_stored(keys.current(question, variant), answers, question.attempt.problem_set.follow_through)
+    return _mark_now(mark_stored, question, answers, variant or question.variant)
+
+
+def mark_new(question: AttemptQuestion, answers: Answers) -> Marking:
+    return _mark_now(mark, question, answers, question.variant)
+
+
+def _mark_now(
+    marker: Callable[..., Marking], question: AttemptQuestion, answers: Answers, variant: dict[str, Any]
+) -> Marking:
+    follow_through = question.attempt.problem_set.follow_through
+    result, fault, _basis = marker(keys.current(question, variant), answers, follow_through)
+    return Marking(result, fault, result and basis.of(question, variant, result))
 
 
 def read(variant: dict[str, Any], answers: Answers) -> dict[str, Preview]:
@@ -118,8 +131,8 @@ def stored_result(marks: dict[str, Any]) -> Result:
 
 
 def _stored_mark(mark: Mark) -> dict[str, Any]:
-    fields = mark._asdict() | {"message": mark.message and _stored_text(mark.message)}
-    return {name: value for name, value in fields.items() if value is not None}
+    fields = {name: value for name, value in zip(Mark._fields, mark, strict=True) if value is not None}
+    return fields | {"message": _stored_text(mark.message)} if mark.message else fields
 
 
 def _stored_text(value: object) -> Any:

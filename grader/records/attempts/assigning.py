@@ -175,6 +175,7 @@ def add_submission(
         version=question.version,
         answers=dict(answers),
         fingerprint=fingerprint(answers),
+        basis=marking.basis,
         **marking.columns(),
     )
     cast(Session, object_session(question)).add(submission)
@@ -197,6 +198,16 @@ def _spend_choice(question: AttemptQuestion, result: Result) -> None:
     elif result.score < 1:
         verdicts = (result.parts[name].verdict for name in bank.variant(keys.current(question)).guessable)
         question.revealed = question.revealed or not set(verdicts) <= {"correct", "blank", "unreadable"}
+
+
+def replace_marks(submission: Submission, marking: Marking) -> bool:
+    """Gives whether any mark or message was different."""
+    changed = {name: value for name, value in marking.columns().items() if getattr(submission, name) != value}
+    for name, value in changed.items():
+        setattr(submission, name, value)
+    if changed:
+        submission.basis = marking.basis
+    return bool(changed)
 
 
 def rescore(question: AttemptQuestion) -> None:

@@ -18,14 +18,15 @@ class DraftMarker:
 
     def __init__(self, attempts: Iterable[Attempt] = ()) -> None:
         self._marked: dict[int, tuple[object, answers.Marking]] = {}
-        for attempt in attempts:
-            for question in filter(has_unsent_work, attempt.questions):
-                self.marking(question)
+        unsent = (each for attempt in attempts for each in attempt.questions if has_unsent_work(each))
+        # One question after another for the whole class is quicker than one student after another.
+        for question in sorted(unsent, key=lambda each: each.number):
+            self.marking(question)
 
     def marking(self, question: AttemptQuestion) -> answers.Marking:
         work = (keys.current(question), question.draft or {}, question.attempt.problem_set.follow_through)
         if question.id not in self._marked or self._marked[question.id][0] != work:
-            self._marked[question.id] = work, answers.mark_stored(*work)
+            self._marked[question.id] = work, answers.mark_again(question, work[1])
         return self._marked[question.id][1]
 
 

@@ -192,6 +192,8 @@ class Submission(Base):
     # Before any late penalty.
     score: Mapped[float | None]
     marks: Mapped[dict[str, Any] | None]
+    # See `basis`.
+    basis: Mapped[str | None]
     has_unreadable: Mapped[bool] = mapped_column(default=False)
     fault: Mapped[str | None]
     # Its event waits for the release of marks.

@@ -116,7 +116,7 @@ def submit(
             _mark_by_corrected_key(db, earlier.submission, now)
         return earlier
 
-    marking = _mark(question, answers)
+    marking = stored.mark_new(question, answers)
     if version is None and _fits_last_variant(question, answers, marking):
         refusals.check_open(question, question.version - 1, now)
     version = question.version
@@ -139,7 +139,7 @@ def submit(
         if changed:
             if earlier := _admit(db, question, answers, now, key, version):
                 return earlier
-            marking = _mark(question, answers)
+            marking = stored.mark_new(question, answers)
         # Without feedback, sending an answer only saves it.
         at = now if attempt.problem_set.marks_at_once else drafts.given_at(question, answers, now)
         deadlines.keep_on_time_draft(db, question, at)
@@ -195,10 +195,6 @@ def _remember_repeat(db: Session, question: AttemptQuestion, key: str, submissio
         question.repeats = dict(repeats[-_REPEATS_KEPT:])
 
 
-def _mark(question: AttemptQuestion, answers: Answers) -> Marking:
-    return stored.mark(keys.current(question), answers, question.attempt.problem_set.follow_through)
-
-
 def _fits_last_variant(question: AttemptQuestion, answers: Answers, marking: Marking) -> bool:
     """Whether the answer is to numbers that have been replaced. For a choice, saying so would be a hint."""
     if question.version == 1 or question.has_choices or not (question.submissions and marking.result):
@@ -215,6 +211,5 @@ def _mark_by_corrected_key(db: Session, submission: Submission, now: datetime) -
     marking = stored.mark_again(question, submission.answers, submission.variant)
     with assignment_records.holding(db, question.attempt.record):
         if marking.result and marking.result.score > (submission.score or 0):
-            for column, value in marking.columns().items():
-                setattr(submission, column, value)
+            assigning.replace_marks(submission, marking)
             deadlines.update(db, question.attempt.record, now, [submission])

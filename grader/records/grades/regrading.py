@@ -1,11 +1,11 @@
 """Marking stored answers again, after a key, a template or the credit for follow-through has changed.
 
-Marks that were set by hand stay as they are.
+Marks that were set by hand stay as they are, and those whose `basis` still holds are passed over.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -15,9 +15,19 @@ from sqlalchemy.orm import Session
 
 from grader.records.assignments import audit_log, effects, problem_sets
 from grader.records.assignments.models import ProblemSet
-from grader.records.attempts import answers, assignment_records, deadlines, keys, lifecycle, rules, scoring
+from grader.records.attempts import (
+    answers,
+    assigning,
+    assignment_records,
+    basis,
+    deadlines,
+    keys,
+    lifecycle,
+    rules,
+    scoring,
+)
 from grader.records.attempts.answers import Marking
-from grader.records.attempts.models import AssignmentRecord, Submission
+from grader.records.attempts.models import AssignmentRecord, Attempt, AttemptQuestion, Submission
 from grader.records.courses.models import Membership, Person
 from grader.records.jobs import queue
 from grader.records.jobs.models import Job
@@ -55,12 +65,13 @@ class Regrade(Counts):
 def preview(db: Session, problem_set: ProblemSet, now: datetime) -> Regrade:
     """What `start` would do. It is the same work, left unwritten."""
     deadlines.sweep(db, now, problem_set.course_id)
-    outcome, ids = Regrade(), assignment_records.ids_in(db, problem_set)
+    holding = basis.holding_now(problem_set)
+    outcome, ids = Regrade(checked=_count(db, problem_set)), _ids_to_regrade(db, problem_set, holding)
     with effects.scratch(db) as scratch:
         for batch in assignment_records.batches(scratch, problem_sets.find(scratch, problem_set.id), ids):
             for record in batch:
                 if record.student.in_class:
-                    _regrade(record, {}, outcome, now)
+                    _regrade(record, _mark([record], holding), outcome, now)
                     outcome.changes += filter(None, [_change(record)])
                 scratch.expunge(record)
     return outcome
@@ -87,17 +98,18 @@ def apply(db: Session, actor: Person, problem_set: ProblemSet, now: datetime, co
 def regrade_class(db: Session, job: Job, now: datetime, set_id: int, comment: str) -> queue.Steps:
     """Short transactions, between which students go on submitting."""
     problem_set, actor = problem_sets.find(db, set_id), job.person
-    everyone = assignment_records.ids_in(db, problem_set)
-    ids = [each for each in everyone if each > job.state.get("after", 0)]
-    counts, done = Counts(**job.state.get("counts", {})), len(everyone) - len(ids)
+    holding = basis.holding_now(problem_set)
+    ids = [each for each in _ids_to_regrade(db, problem_set, holding) if each > job.state.get("after", 0)]
+    counts = Counts(**job.state.get("counts", {"checked": _count(db, problem_set)}))
+    done, total = job.done, job.done + len(ids)
     changes: list[Any] = job.state.setdefault("changes", [])
     for batch in assignment_records.batches(db, problem_set, ids):
-        markings = {each.id: _mark(each) for record in batch for each in _submissions(record)}
+        markings = _mark(batch, holding)
         with assignment_records.holding(db, *batch) as changed:
-            graded = {}
+            markings, graded = _mark(batch, holding) if changed else markings, {}
             for record in batch:
                 tally = counts if record.student.in_class else Counts()
-                graded[record] = _regrade(record, {} if changed else markings, tally, now)
+                graded[record] = _regrade(record, markings, tally, now)
                 if change := _change(record):
                     summary = f"Regraded from {change.before or 0:g} to {audit_log.points(change.after or 0)}"
                     audit_log.note(db, actor, problem_set, now, summary, comment, record.student)
@@ -105,7 +117,7 @@ def regrade_class(db: Session, job: Job, now: datetime, set_id: int, comment: st
                 job.state["after"] = record.id
             scoring.update_all(db, graded, now)
         job.state["counts"], done = asdict(counts), done + len(batch)
-        yield done, len(everyone)
+        yield done, total
     message = "No mark was different, so the regrade changed nothing."
     if counts.altered or changes:
         audit_log.note(db, actor, problem_set, now, "Regraded the set", comment)
@@ -118,20 +130,15 @@ def _regrade(
 ) -> list[Submission]:
     """Gives the submissions whose score moved."""
     graded = []
-    for submission in _submissions(record):
-        marking, question = markings.get(submission.id) or _mark(submission), submission.question
-        counts.checked += 1
-        counts.reworded += keys.is_replaced(question.set_question, submission.variant)
+    for submission in (each for each in _submissions(record) if each.id in markings):
+        marking, score = markings[submission.id], submission.score
+        counts.reworded += keys.is_replaced(submission.question.set_question, submission.variant)
         if marking.result is None:
             counts.failed += 1
             continue
-        columns = marking.columns()
-        if columns["score"] != submission.score:
+        counts.altered += assigning.replace_marks(submission, marking)
+        if submission.score != score:
             graded.append(submission)
-        if any(getattr(submission, name) != value for name, value in columns.items()):
-            counts.altered += 1
-            for name, value in columns.items():
-                setattr(submission, name, value)
     return graded + lifecycle.advance(record, now)
 
 
@@ -142,8 +149,24 @@ def _change(record: AssignmentRecord) -> GradeChange | None:
     return GradeChange(record.student, record.points, after, attempt.id)
 
 
-def _mark(submission: Submission) -> Marking:
-    return answers.mark_again(submission.question, submission.answers, submission.variant)
+def _ids_to_regrade(db: Session, problem_set: ProblemSet, holding: set[str]) -> Sequence[int]:
+    stale = Submission.basis.is_(None) | Submission.basis.not_in(holding)
+    ids = _of_set(problem_set, AssignmentRecord.id).where(stale).distinct().order_by(AssignmentRecord.id)
+    return db.scalars(ids).all()
+
+
+def _count(db: Session, problem_set: ProblemSet) -> int:
+    return db.scalar(_of_set(problem_set, sa.func.count()).join(Membership).where(Membership.in_class)) or 0
+
+
+def _of_set(problem_set: ProblemSet, column: Any) -> sa.Select[int]:
+    submissions = sa.select(column).select_from(Submission).join(AttemptQuestion).join(Attempt)
+    return submissions.join(AssignmentRecord).where(AssignmentRecord.problem_set_id == problem_set.id)
+
+
+def _mark(records: Sequence[AssignmentRecord], holding: set[str]) -> dict[int, Marking]:
+    stale = (each for record in records for each in _submissions(record) if each.basis not in holding)
+    return {each.id: answers.mark_again(each.question, each.answers, each.variant) for each in stale}
 
 
 def _submissions(record: AssignmentRecord) -> Iterator[Submission]:

@@ -159,7 +159,7 @@ def preview_regrade(set_id: int) -> regrading.Regrade:
 @blueprint.input(CommentIn, arg_name="body")
 @blueprint.output(RegradeOut)
 def regrade(set_id: int, body: CommentIn) -> regrading.Regrade:
-    """Mark every stored answer again. Marks that were set by hand stay."""
+    """Bring every stored answer's marks up to date. Marks that were set by hand stay."""
     return regrading.apply(
         g.db, access.signed_in_person(), access.set_for(set_id, Role.INSTRUCTOR), g.now, body.comment
     )

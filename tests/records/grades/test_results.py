@@ -8,7 +8,7 @@ from grader.engine import Variant
 from grader.errors import Refusal
 from grader.records.analytics import flags, insights
 from grader.records.assignments import audit_log, editing, problem_sets
-from grader.records.attempts import assignment_records
+from grader.records.attempts import assignment_records, basis
 from grader.records.database import open_session
 from grader.records.grades import gradebook, overrides, regrading
 from tests.coursework import NONSENSE, REASON, SUM, TRACE, Classroom
@@ -200,6 +200,7 @@ def test_staff_see_a_fault_and_a_regrade_then_marks_the_kept_answer(room, db, mo
     room.submit(marked, room.right(marked))
     with monkeypatch.context() as broken:
         broken.setattr(Variant, "grade", lambda *_: 1 / 0)
+        broken.setattr(basis, "_PROGRAM", "an upgrade with a fault")
         room.submit(faulted, room.right(faulted))
         assert (regrade(room, problem_set).failed, room.points(marked)) == (2, 8)
     assert [(flag.kind, flag.attempt_id) for flag in flags.of_set(db, problem_set)] == [("fault", faulted.id)]
