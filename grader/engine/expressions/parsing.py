@@ -13,7 +13,7 @@ import numpy as np
 from grader.engine.expressions import syntax
 from grader.engine.expressions.building import as_expression
 from grader.engine.expressions.expression import FUNCTIONS, Constant, Expression, Named, Rule
-from grader.engine.expressions.syntax import Beside, Dot, Star
+from grader.engine.expressions.syntax import OPERATORS, Beside, Dot, bare
 from grader.engine.expressions.vocabulary import BUILT_IN, CALLS, CONSTANTS, METHODS
 from grader.errors import TemplateError, Unreadable
 from grader.language import _
@@ -24,25 +24,12 @@ MAX_WORK = 4_000_000
 # Operations that lead one to the next, through earlier steps too. Walks over a graph recurse this deep.
 MAX_CHAIN = 150
 
-OPERATORS: dict[type, str] = {
-    ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide", ast.Pow: "power",
-    ast.FloorDiv: "floor_divide", ast.Mod: "mod", ast.MatMult: "matmul", ast.USub: "negative",
-    ast.UAdd: "positive", ast.Not: "logical_not", ast.Invert: "logical_not", ast.And: "logical_and",
-    ast.BitAnd: "logical_and", ast.Or: "logical_or", ast.BitOr: "logical_or", ast.Eq: "equal",
-    ast.NotEq: "not_equal", ast.Lt: "less", ast.LtE: "less_equal", ast.Gt: "greater",
-    ast.GtE: "greater_equal", Star: "multiply",
-}  # fmt: skip
 _OPTIONS = {
     "dim": "axis", "keepdim": "keepdims", "newshape": "shape", "negative_slope": "slope",
-    "unbiased": "ddof", "correction": "ddof",
+    "unbiased": "ddof", "correction": "ddof", "num_classes": "count",
 }  # fmt: skip
-_IGNORED_OPTIONS = ("dtype", "copy")
+_IGNORED_OPTIONS = ("dtype", "copy", "device")
 _MISUSED = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, TemplateError)
-
-
-def parse(text: str, names: Mapping[str, Any]) -> Expression:
-    """The expression that `text` spells, in these givens and steps."""
-    return Builder(names).expression(syntax.formula(text, names))
 
 
 class Builder:
@@ -56,7 +43,10 @@ class Builder:
         self._chains: dict[int, int] = {}
 
     def expression(self, tree: ast.expr) -> Expression:
-        built: Expression = self.apply(tree, as_expression, [self.value(tree)])
+        return self.as_expression(tree, self.value(tree))
+
+    def as_expression(self, node: ast.AST, value: Any) -> Expression:
+        built: Expression = self.apply(node, as_expression, [value])
         return built
 
     def value(self, node: ast.AST | None) -> Any:
@@ -68,8 +58,8 @@ class Builder:
                 return self._literal(node, value)
             case ast.Name(name) if name in self.names:
                 return self.names[name]
-            case ast.Name(name) if name.removeprefix("np.") in CONSTANTS:
-                return _wrapped(CONSTANTS[name.removeprefix("np.")])
+            case ast.Name(name) if bare(name) in CONSTANTS:
+                return _wrapped(CONSTANTS[bare(name)])
             case ast.Name(name):
                 raise syntax.unknown_name(name, ())
             case ast.List(items):
@@ -106,7 +96,7 @@ class Builder:
         if isinstance(function, ast.Attribute) and function.attr in METHODS:
             return self.apply(node, METHODS[function.attr], [self.value(function.value), *arguments], options)
         name = getattr(function, "id", "")
-        if not (rule := BUILT_IN.get(name) or CALLS.get(name.removeprefix("np."))):
+        if not (rule := BUILT_IN.get(name) or CALLS.get(bare(name))):
             raise syntax.not_allowed(node)
         if (
             name == "float"
@@ -161,7 +151,7 @@ class Builder:
         except _MISUSED:
             raise Unreadable(_("Check what is given to `%(seen)s`.", seen=syntax.quoted(node))) from None
         if isinstance(result, Expression):
-            self._count(result)
+            result = self.counted(result)
         return result
 
     def sequence(self, items: list[Any]) -> list[Any]:
@@ -179,7 +169,7 @@ class Builder:
         if self.operations > MAX_OPERATIONS or self._work > self.max_work:
             raise too_much_work()
 
-    def _count(self, result: Expression) -> None:
+    def counted(self, result: Expression) -> Expression:
         """Pay for the nodes that are new."""
         waiting = [result]
         while waiting:
@@ -188,10 +178,11 @@ class Builder:
                 waiting += missing
             elif waiting.pop().id not in self._chains:
                 before = max((self._chains[each.id] for each in node.operands), default=0)
-                self._chains[node.id] = before + (1 if node.definition is None else 3)
+                self._chains[node.id] = before + (3 if node.operation.definition else 1)
                 if self._chains[node.id] > MAX_CHAIN:
                     raise too_much_work()
                 self.spend(bool(node.operands), 0 if isinstance(node, Named) else node.own_cost)
+        return result
 
     def _values(self, nodes: Sequence[ast.expr]) -> list[Any]:
         values: list[Any] = []

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 import textwrap
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from grader.engine.expressions.vocabulary import ATTRIBUTES, CALLS, CONSTANTS, METHODS
 from grader.errors import Unreadable
@@ -15,16 +16,7 @@ MAX_LENGTH = 4000
 MAX_DEPTH = 50
 
 _MODULES = ("np", "numpy", "jnp", "jax", "math", "torch", "F", "scipy", "typing", "__future__")
-_FORMULA = (
-    ast.Constant, ast.Name, ast.Attribute, ast.Subscript, ast.Slice, ast.Tuple, ast.List, ast.Starred,
-    ast.Call, ast.keyword, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp,
-    ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.MatMult, ast.BitAnd, ast.BitOr,
-    ast.unaryop, ast.boolop, ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.expr_context,
-)  # fmt: skip
-_PROGRAM = (
-    *_FORMULA, ast.Module, ast.Expr, ast.Assign, ast.AugAssign, ast.Return, ast.If, ast.For, ast.Pass,
-    ast.FunctionDef, ast.Lambda, ast.arguments, ast.arg, ast.ListComp, ast.GeneratorExp, ast.comprehension,
-)  # fmt: skip
+_SIGN_FIELDS = ("op", "ops", "ctx")
 _SIGNS = str.maketrans({"−": "-", "–": "-", "×": "*", "\xa0": " ", "“": '"', "”": '"', "‘": "'", "’": "'"})
 _QUOTED_LENGTH = 40
 # Python keeps the word lambda for itself, but a course may call a number so.
@@ -43,13 +35,32 @@ class Dot(ast.operator):
     """A raised dot, which between two vectors is their dot product."""
 
 
+_FORMULA = {
+    ast.Constant, ast.Name, ast.Attribute, ast.Subscript, ast.Slice, ast.Tuple, ast.List, ast.Starred,
+    ast.Call, ast.keyword, ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.IfExp,
+}  # fmt: skip
+_PROGRAM = {
+    *_FORMULA, ast.Module, ast.Expr, ast.Assign, ast.AugAssign, ast.Return, ast.If, ast.For, ast.Pass,
+    ast.FunctionDef, ast.Lambda, ast.arguments, ast.arg, ast.ListComp, ast.GeneratorExp, ast.comprehension,
+}  # fmt: skip
+# The function that each sign stands for. The shapes settle it for `Beside` and `Dot`.
+OPERATORS: dict[type, str] = {
+    ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide", ast.Pow: "power",
+    ast.FloorDiv: "floor_divide", ast.Mod: "mod", ast.MatMult: "matmul", ast.USub: "negative",
+    ast.UAdd: "positive", ast.Not: "logical_not", ast.Invert: "logical_not", ast.And: "logical_and",
+    ast.BitAnd: "logical_and", ast.Or: "logical_or", ast.BitOr: "logical_or", ast.Eq: "equal",
+    ast.NotEq: "not_equal", ast.Lt: "less", ast.LtE: "less_equal", ast.Gt: "greater",
+    ast.GtE: "greater_equal", Star: "multiply", Beside: "", Dot: "",
+}  # fmt: skip
+
+
 def formula(text: str, names: Collection[str], functions: Collection[str] = ()) -> ast.expr:
     """One expression in these names. `functions` may be called beside the usual ones."""
     # A long formula may run over several lines.
     module = _parsed(" ".join(line.partition("#")[0] for line in text.splitlines()), names)
     match module.body:
         case [ast.Expr(value)]:
-            _check(value, _FORMULA, names, functions)
+            _check(walk(value), _FORMULA, names, functions)
             return value
     raise Unreadable('Type one formula, such as W @ x + b, with no "=". To compare, type ==.')
 
@@ -62,25 +73,53 @@ def program(text: str, names: Collection[str], functions: Collection[str] = ()) 
 
 
 def check_program(module: ast.Module, names: Collection[str], functions: Collection[str] = ()) -> None:
-    _check_depth(module)
-    own = {node.id for node in ast.walk(module) if isinstance(node, ast.Name) and type(node.ctx) is ast.Store}
-    own |= {node.arg for node in ast.walk(module) if isinstance(node, ast.arg)}
-    own |= {node.name for node in ast.walk(module) if isinstance(node, ast.FunctionDef)}
-    _check(module, (*_PROGRAM, Beside, Dot), names, {*own, *functions}, own)
+    nodes = walk(module)
+    own = defined_in(nodes)
+    _check(nodes, _PROGRAM, names, {*own, *functions}, own)
+
+
+def walk(tree: ast.AST) -> list[ast.AST]:
+    """Every node but the signs, the outermost first. A tree that is too deep is refused."""
+    nodes, start = [tree], 0
+    for _depth in range(MAX_DEPTH):
+        level, start = nodes[start:], len(nodes)
+        for node in level:
+            for field in node._fields:
+                child = None if field in _SIGN_FIELDS else getattr(node, field, None)
+                if isinstance(child, ast.AST):
+                    nodes.append(child)
+                elif type(child) is list:
+                    nodes += [item for item in child if isinstance(item, ast.AST)]
+        if len(nodes) == start:
+            return nodes
+    raise too_deep()
+
+
+def defined_in(nodes: list[ast.AST]) -> set[str]:
+    """A program's own variables, parameters and functions."""
+    own = {node.id for node in nodes if type(node) is ast.Name and type(node.ctx) is ast.Store}
+    own |= {node.arg for node in nodes if type(node) is ast.arg}
+    return own | {node.name for node in nodes if type(node) is ast.FunctionDef}
 
 
 def names_in(tree: ast.AST) -> list[str]:
     """Every name that is used as a value."""
-    called = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
-    found = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and id(node) not in called)
-    return list(dict.fromkeys(found))
+    nodes = walk(tree)
+    called = {node.func for node in nodes if type(node) is ast.Call}
+    return list(dict.fromkeys(node.id for node in nodes if type(node) is ast.Name and node not in called))
 
 
-def calls_in(tree: ast.AST) -> Iterator[tuple[str, ast.Call]]:
-    """Each call of a function or a method, with its bare name."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Call):
-            yield (getattr(node.func, "id", "") or getattr(node.func, "attr", "")).removeprefix("np."), node
+def calls_in(tree: ast.AST) -> list[str]:
+    return [called_name(node) for node in walk(tree) if type(node) is ast.Call]
+
+
+def called_name(call: ast.Call) -> str:
+    return bare(getattr(call.func, "id", "") or getattr(call.func, "attr", ""))
+
+
+def bare(name: str) -> str:
+    """Without its library: exp for np.exp."""
+    return name.rpartition(".")[2]
 
 
 def quoted(node: ast.AST | str) -> str:
@@ -141,7 +180,8 @@ def _parsed(text: str, names: Collection[str]) -> ast.Module:
         raise too_deep() from None
     except (SyntaxError, ValueError) as error:
         raise _syntax_error(error, source) from None
-    _check_depth(module)
+    # The walk refuses what is too deep to be tidied.
+    walk(module)
     tidied: ast.Module = _Tidier(names).visit(module)
     return tidied
 
@@ -163,17 +203,8 @@ def _syntax_error(error: Exception, source: str) -> Unreadable:
     )
 
 
-def _check_depth(tree: ast.AST) -> None:
-    level = [tree]
-    for _depth in range(MAX_DEPTH):
-        level = [child for node in level for child in ast.iter_child_nodes(node)]
-        if not level:
-            return
-    raise too_deep()
-
-
 class _Tidier(ast.NodeTransformer):
-    """Drops imports, types, assertions and docstrings, and spells any library's `exp` as `np.exp`."""
+    """Drops imports, types, assertions and docstrings, and makes one name of `np.linalg.norm`: `np.norm`."""
 
     def __init__(self, names: Collection[str]) -> None:
         self._modules = set(_MODULES) - set(names)
@@ -188,6 +219,11 @@ class _Tidier(ast.NodeTransformer):
         return ast.Pass()
 
     visit_ImportFrom = visit_Import
+
+    def visit_Constant(self, node: ast.AST) -> ast.AST:
+        return node
+
+    visit_Load = visit_Constant
 
     def visit_Assert(self, node: ast.Assert) -> ast.AST:
         return ast.Pass()
@@ -226,11 +262,17 @@ class _Tidier(ast.NodeTransformer):
     def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
         if node.attr == "values" and isinstance(node.value, ast.Call):
             return self.generic_visit(node.value)
+        if (
+            node.attr in ("eps", "tiny")
+            and type(node.value) is ast.Call
+            and called_name(node.value) == "finfo"
+        ):
+            return ast.Constant(sys.float_info.epsilon)
         root = node.value
         while isinstance(root, ast.Attribute) and root.attr in ("linalg", "special", "nn", "functional"):
             root = root.value
         if isinstance(root, ast.Name) and root.id in self._modules and isinstance(node.ctx, ast.Load):
-            return ast.Name(f"np.{node.attr}", ast.Load())
+            return ast.Name(f"{root.id}.{node.attr}", ast.Load())
         if isinstance(root, ast.Attribute) and root.attr == "random":
             raise not_allowed(node)
         return self.generic_visit(node)
@@ -246,24 +288,24 @@ def _gives_values_and_places(node: ast.expr) -> bool:
 
 
 def _check(
-    tree: ast.AST,
-    allowed: tuple[type, ...],
+    nodes: list[ast.AST],
+    allowed: set[type],
     names: Collection[str],
     functions: Collection[str],
     own: Collection[str] = (),
 ) -> None:
-    called = {id(node.func) for node in ast.walk(tree) if isinstance(node, ast.Call)}
-    for node in ast.walk(tree):
-        is_called = id(node) in called
-        signs = [*getattr(node, "ops", ()), *([node.op] if hasattr(node, "op") else [])]
-        if not all(isinstance(each, allowed) for each in (node, *signs)):
+    called = {node.func for node in nodes if type(node) is ast.Call}
+    for node in nodes:
+        is_called = node in called
+        signs = [node.op] if hasattr(node, "op") else getattr(node, "ops", ())
+        if type(node) not in allowed or (signs and any(type(sign) not in OPERATORS for sign in signs)):
             raise not_allowed(node)
         match node:
             case ast.Name(name) if is_called:
-                if name.removeprefix("np.") not in CALLS and name not in functions:
+                if bare(name) not in CALLS and name not in functions:
                     raise _no_sign(node) if name in names else unknown_name(name, ())
             case ast.Name(name):
-                if name not in names and name not in own and name.removeprefix("np.") not in CONSTANTS:
+                if name not in names and name not in own and bare(name) not in CONSTANTS:
                     raise unknown_name(name, () if "." in name else names)
             case ast.Attribute(attr=name, ctx=context):
                 known = name in METHODS or name == "append" if is_called else name in ATTRIBUTES

@@ -88,12 +88,24 @@ def _einsum(spelling: str, *arrays: Expression) -> Any:
     return product.sum(tuple(range(len(kept), len(order)))) if len(order) > len(kept) else product
 
 
-def _tile(x: Any, reps: Any) -> Any:
-    counts = _sizes(reps)
+def _tile(x: Any, reps: Any, *more: Any) -> Any:
+    counts = _sizes(reps, *more)
     rank = max(len(counts), x.ndim)
     pairs = list(zip((1,) * (rank - len(counts)) + counts, (1,) * (rank - x.ndim) + x.shape, strict=True))
     spread = _broadcast(x.reshape([n for _count, size in pairs for n in (1, size)]), sum(pairs, ()))
     return spread.reshape([count * size for count, size in pairs])
+
+
+def _repeat(x: Any, repeats: Any, axis: Any = None) -> Any:
+    x, axis = (x.ravel(), 0) if axis is None else (x, axis)
+    places = _arange(x.shape[axis] * whole_numbers(repeats)) // repeats
+    return x.swapaxes(0, axis)[places].swapaxes(0, axis)
+
+
+def _take_along(x: Any, places: Any, axis: Any) -> Any:
+    x, places = x.swapaxes(axis, -1), places.swapaxes(axis, -1)
+    chosen = places[..., None] % x.shape[-1] == _arange(x.shape[-1])
+    return _F["where"](chosen, x[..., None, :], 0).sum(-1).swapaxes(axis, -1)
 
 
 def _broadcast(x: Any, shape: Any) -> Any:
@@ -115,14 +127,25 @@ def _either(entrywise: str, reduction: str) -> Callable[..., Any]:
 
 _OF_AN_ARRAY: dict[str, Rule] = {
     **dict.fromkeys(("array", "asarray", "tensor", "copy", "clone", "item", "tolist"), _F["positive"]),
+    **dict.fromkeys(("detach", "contiguous", "cpu", "numpy"), _F["positive"]),
     **dict.fromkeys(("float", "float32", "float64", "double"), _F["positive"]),
-    **dict.fromkeys(("int", "int32", "int64"), lambda x: x.astype(int)),
+    **dict.fromkeys(("int", "int32", "int64", "long"), lambda x: x.astype(int)),
+    "bool": lambda x: x != 0,
+    "type_as": lambda x, other: x,
     "astype": lambda x, kind: x.astype(bool if kind == "bool" else int if kind.startswith("int") else float),
     "atleast_2d": lambda x: x if x.ndim > 1 else x.reshape(1, -1),
     "diagflat": lambda x: _F["diag"](x.ravel()),
     "flatten": _F["ravel"],
     "t": _F["transpose"],
     "tile": _tile,
+    "repeat": _repeat,
+    "take_along_axis": _take_along,
+    "gather": lambda x, axis, index: _take_along(x, index, axis),
+    "permute": Expression.transpose,
+    "size": lambda x, axis=None: x.size if axis is None else x.shape[axis],
+    "vdot": lambda a, b: a.ravel() @ _array(b).ravel(),
+    "addmm": lambda bias, a, b: a @ b + bias,
+    "nan_to_num": lambda x: _F["where"](x == x, x.clip(-1e300, 1e300), 0),
     "broadcast_to": _broadcast,
     "clip": lambda x, a_min=None, a_max=None, min=None, max=None: x.clip(
         min if a_min is None else a_min, max if a_max is None else a_max
@@ -150,6 +173,9 @@ OTHER_NAMES = {
     "ln": "log", "pow": "power", "expit": "sigmoid", "true_divide": "divide", "nansum": "sum", "mm": "matmul",
     "fmax": "maximum", "unsqueeze": "expand_dims", "view": "reshape", "cat": "concatenate", "clamp": "clip",
     "identity": "eye", "empty": "zeros", "empty_like": "zeros_like", "range": "arange", "ReLU": "relu",
+    "mul": "multiply", "div": "divide", "sub": "subtract", "neg": "negative", "mv": "matmul", "bmm": "matmul",
+    "gt": "greater", "ge": "greater_equal", "lt": "less", "le": "less_equal", "eq": "equal",
+    "ne": "not_equal", "clamp_min": "maximum", "clamp_max": "minimum", "numel": "size", "to": "astype",
 }  # fmt: skip
 
 CALLS: dict[str, Rule] = {
@@ -162,6 +188,9 @@ CALLS: dict[str, Rule] = {
     "full": lambda shape, value: _broadcast(value, shape),
     "eye": lambda size: Constant(np.eye(_sizes(size, size)[0], dtype=int)),
     "einsum": _einsum,
+    "norm": lambda x, ord=None, *rest, **options: _F["norm"](
+        x, None if isinstance(ord, str) and ord == "fro" else ord, *rest, **options
+    ),
 }
 del CALLS["take_at"]
 CALLS |= {name: CALLS[usual] for name, usual in OTHER_NAMES.items()}
@@ -174,3 +203,5 @@ METHODS: dict[str, Rule] = {
     "view": Expression.reshape,
     "transpose": Expression.transpose,
 }
+# Only PyTorch has this as a method.
+METHODS["size"] = lambda x, axis=None: x.shape if axis is None else x.shape[axis]

@@ -7,11 +7,13 @@ import contextlib
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+import numpy as np
+
 from grader.engine.expressions import symbol_for, syntax
 from grader.engine.expressions.syntax import Beside, Dot, Star
-from grader.engine.expressions.vocabulary import OTHER_NAMES
+from grader.engine.expressions.vocabulary import CONSTANTS, OTHER_NAMES
 from grader.engine.parsing import mathematics, spelling
-from grader.engine.parsing.programs import LOOPING
+from grader.engine.parsing.programs import LOOPING, Program
 from grader.errors import Unreadable
 from grader.language import _
 
@@ -19,6 +21,10 @@ _FENCE_OR_PROMPT = re.compile(r"(?m)^ *```[a-z]* *$|^ *(?:>>>|\.\.\.) |`")
 _SURELY_CODE = re.compile(
     r"(?m)^\s*(?:def|import|from|return|for|while|class) |[\w)]\.[a-zA-Z_]{2}|axis ?=|__"
 )
+_CODE = re.compile(rf"{_SURELY_CODE.pattern}|@|\.T\b|\b(?:int|float|not)\b")
+_NUMPY = re.compile(r"\b(?:j?np|numpy)\b")
+_TORCH = re.compile(r"\btorch\b|\bF\.|\b(?:keep)?dim ?=")
+_IN_NUMPY = {*dir(np), *dir(np.linalg), *CONSTANTS}
 # Python would read W^[1] as a power, and a[1 - a] or 1[z > 0] as an index.
 _SQUARE_BRACKETS = re.compile(r"\^\[|\[ ?[\d.]++ ?[-+] ?[^\d\s]|(?<![\w.])\d++\[")
 _SUM, _PRODUCT, _FACTOR, _ATOM = range(4)
@@ -33,7 +39,7 @@ _FUNCTIONS = {
 }  # fmt: skip
 
 
-def read_formula(answer: object, symbols: Mapping[str, str], without: Collection[str] = ()) -> ast.Module:
+def read_formula(answer: object, symbols: Mapping[str, str], without: Collection[str] = ()) -> Program:
     """`symbols` has the TeX of each name that may be used. The functions in `without` may not be."""
     if isinstance(answer, list | tuple) and len(answer) == 1:
         answer = answer[0]
@@ -41,38 +47,44 @@ def read_formula(answer: object, symbols: Mapping[str, str], without: Collection
         raise Unreadable(_("Type a formula here."))
     text = str(answer) if isinstance(answer, str) or abs(answer) < 1e100 else "inf"
     syntax.check_length(text)
-    module = _either_way(
-        _FENCE_OR_PROMPT.sub("", spelling.plain_characters(text.replace("\r\n", "\n"))), symbols
-    )
-    own = {node.name for node in ast.walk(module) if isinstance(node, ast.FunctionDef)}
-    own |= {
-        node.id for node in ast.walk(module) if isinstance(node, ast.Name) and type(node.ctx) is ast.Store
-    }
-    for name, call in syntax.calls_in(module):
-        is_own = isinstance(call.func, ast.Name) and call.func.id in own
-        if OTHER_NAMES.get(name, name) in (*without, "grad") and not is_own:
+    plain = _FENCE_OR_PROMPT.sub("", spelling.plain_characters(text.replace("\r\n", "\n")))
+    module, is_python = _either_way(plain, symbols)
+    nodes = syntax.walk(module)
+    own = syntax.defined_in(nodes)
+    for call in (node for node in nodes if type(node) is ast.Call):
+        name, spelt = syntax.called_name(call), getattr(call.func, "id", "")
+        if OTHER_NAMES.get(name, name) in (*without, "grad") and spelt not in own:
             raise Unreadable(_("Write this out without `%(name)s`.", name=name))
+        if spelt.startswith(("np.", "numpy.")) and name not in _IN_NUMPY:
+            raise syntax.unknown_name(spelt, ())
     if all(isinstance(statement, ast.Pass) for statement in module.body):
         raise Unreadable(_("Type a formula here."))
-    return module
+    code = re.sub("#.*", "", plain) if is_python else ""
+    if _NUMPY.search(code):
+        return Program(text.strip(), module, "numpy")
+    return Program(
+        text.strip(), module, "torch" if _TORCH.search(code) else "python" if _CODE.search(code) else ""
+    )
 
 
-def _either_way(text: str, symbols: Mapping[str, str]) -> ast.Module:
+def _either_way(text: str, symbols: Mapping[str, str]) -> tuple[ast.Module, bool]:
+    """The tree, and whether the text is Python."""
+    is_code = _SURELY_CODE.search(text)
     try:
-        if _SURELY_CODE.search(text) or not _SQUARE_BRACKETS.search(text):
-            return syntax.program(text, symbols, LOOPING)
+        if is_code or not _SQUARE_BRACKETS.search(text):
+            return syntax.program(text, symbols, LOOPING), True
     except Unreadable:
-        if _SURELY_CODE.search(text):
+        if is_code:
             with contextlib.suppress(Unreadable):
-                return mathematics.read(text, symbols)
+                return mathematics.read(text, symbols), False
             raise
-    return mathematics.read(text, symbols)
+    return mathematics.read(text, symbols), False
 
 
-def typeset_formula(module: ast.Module, symbols: Mapping[str, str]) -> list[str] | None:
+def typeset_formula(program: Program, symbols: Mapping[str, str]) -> list[str] | None:
     """The TeX of each line. None for a program with branches or loops, which only code can show."""
     try:
-        return list(_Typesetter(symbols).lines(module.body))
+        return list(_Typesetter(symbols).lines(program.module.body))
     except NotImplementedError:
         return None
 
@@ -99,7 +111,7 @@ class _Typesetter:
                     raise NotImplementedError
 
     def _name(self, name: str) -> str:
-        return self._symbols.get(name) or symbol_for(name.removeprefix("np."))
+        return self._symbols.get(name) or symbol_for(syntax.bare(name))
 
     def _tex(self, node: ast.AST | None, least: int = _SUM) -> str:
         tex, binding = self._spelt(node)
@@ -117,7 +129,7 @@ class _Typesetter:
             case ast.BinOp(left, ast.Div(), right):
                 return rf"\frac{{{self._tex(left)}}}{{{self._tex(right)}}}", _FACTOR
             case ast.BinOp(left, ast.Pow(), right):
-                if isinstance(left, ast.Name) and left.id == "np.e":
+                if isinstance(left, ast.Name) and left.id.endswith(".e"):
                     return f"e^{{{self._tex(right)}}}", _FACTOR
                 return f"{self._tex(left, _ATOM)}^{{{self._tex(right)}}}", _FACTOR
             case ast.BinOp(left, ast.Add() | ast.Sub() as op, right):
@@ -155,7 +167,7 @@ class _Typesetter:
                 listed = self._listed([*arguments, *keywords])
                 if isinstance(function, ast.Attribute):
                     return f"{self._tex(function)}({listed})", _ATOM
-                name = getattr(function, "id", "").removeprefix("np.")
+                name = syntax.called_name(node)
                 if name in _FUNCTIONS and len(arguments) == 1 and not keywords:
                     return _FUNCTIONS[name] % listed, _FACTOR if name == "exp" else _ATOM
                 return f"{_word(name)}({listed})", _ATOM

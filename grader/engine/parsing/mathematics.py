@@ -6,6 +6,7 @@ import ast
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 from grader.engine.expressions import syntax
 from grader.engine.expressions.syntax import Beside, Dot, Star
@@ -35,7 +36,7 @@ _SIGNS = {
 }
 _PLAIN_SIGNS = {ord(sign): plain for plain, signs in _SIGNS.items() for sign in signs}
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽⁾ᶻˣ"
-_REWRITES = (
+_REWRITTEN = (
     (
         f"[{_RAISED}]++",
         lambda raised: "^{" + unicodedata.normalize("NFKC", raised[0]).replace("−", "-") + "}",
@@ -58,7 +59,8 @@ _REWRITES = (
     (r"\\lceil|⌈", " ceil("),
     (r"\\r(?:floor|ceil)|[⌋⌉]", ")"),
     # As in MATLAB. After a small letter, a prime is more likely a derivative.
-    (r"(?<=[A-Z])'(?!\()", "^T "),
+    (r"(?<=[A-Z])'", "^T "),
+    (r"\|\|(\^2|\^\{2\})?_(?:[F2]|\{[F2]\})", r"||\1"),
     (r"\\sum", "∑"),
     (r"\\sqrt", "√"),
     (r"\\[dt]?frac ?(\d)(\d)", r"\\frac{\1}{\2}"),
@@ -73,14 +75,24 @@ _REWRITES = (
     (r"log_\{?(2|10)\}?", r"log\1 "),
     (r"[^\S\n]++", " "),
 )
+_REWRITES = [(re.compile(pattern), replacement) for pattern, replacement in _REWRITTEN]
 _OTHER_NAMES = {"ln": "log", "sigma": "sigmoid", "logistic": "sigmoid", "sig": "sigmoid", "sgn": "sign"}
-_FUNCTIONS = {name: name for name in CALLS if len(name) > 2 and name.islower()} | _OTHER_NAMES
+_FUNCTIONS = {
+    name: name for name in CALLS if len(name) > 2 and name.islower() and " " not in name
+} | _OTHER_NAMES
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _COMPARISONS = {">": ast.Gt, "<": ast.Lt, ">=": ast.GtE, "<=": ast.LtE, "==": ast.Eq, "!=": ast.NotEq}
 _PRODUCTS = {"*": Star, "⊙": ast.Mult, "/": ast.Div, "//": ast.FloorDiv, "@": ast.MatMult, "·": Dot}
 _NUMBER = r"(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e-[0-9]{1,2}(?![0-9]))?"
 _MARKS = r"\^ ?(?:T|\{ ?T ?\})|\.T|_(?:[ijk]|\{[ijk]\})|[<>=!]=|//|\|\||[-+*/@^⊙·√∑()\[\]{},|<>']"
 _LIMITS = r"(?: ?[_^](?:\{[^{}]*+\}|\w)){0,2}"
+_TOKEN = re.compile(
+    rf"(?P<number>{_NUMBER})|(?P<function>(?ai:{'|'.join(sorted(_FUNCTIONS, key=len, reverse=True))}))"
+    rf"|(?P<sum>∑){_LIMITS}|(?P<mark>{_MARKS}|\x00)"
+)
+_INDEXED = re.compile(r"(\D+?)_?(\d+|(?<=_)[a-z]+)")
+_EACH_ENTRY = re.compile(r"_(?:ij|\{i,? ?j\})")
+_DOUBLE_SUM = re.compile(rf"∑{_LIMITS} ?∑{_LIMITS}|∑{_EACH_ENTRY.pattern}")
 _EQUALS = re.compile(r"(?<![<>=!])=(?![=])(?![^{}()]*+[})])")
 # What comes between a formula and the names that it explains afterwards.
 _WHERE = re.compile(r"[,;\s](?:where|with|যেখানে)\s|\A[^=\n;]*?(,)(?= ?\w++(?:\(\w++\))? ?=(?![^(]*\)))")
@@ -112,7 +124,7 @@ def read(text: str, symbols: Mapping[str, str]) -> ast.Module:
 def _plain(text: str) -> str:
     text = text.translate(_PLAIN_SIGNS)
     for pattern, replacement in _REWRITES:
-        text = re.sub(pattern, replacement, text)
+        text = pattern.sub(replacement, text)
     return re.sub("[\u0391-\u03f5]", _greek_name, unicodedata.normalize("NFKC", text))
 
 
@@ -121,26 +133,40 @@ def _greek_name(letter: re.Match[str]) -> str:
     return name.capitalize() if letter[0].isupper() else name
 
 
-def _spellings(symbols: Mapping[str, str]) -> dict[str, str]:
-    """Each way to write each name: W1 may be W_1, W^[1] or its author's symbol."""
-    found: dict[str, str] = {}
+@lru_cache(maxsize=1024)
+def _spellings(name: str, symbol: str, stem_is_name: bool) -> list[str]:
+    """Each way to write a name: W1 may be W_1, W^[1] or its author's symbol."""
+    ways = [name.replace("_", ""), name.rstrip("_"), _plain(symbol).strip()]
+    if parts := _INDEXED.fullmatch(name):
+        stem, index = parts.groups()
+        ways += [f"{stem}_{index}", f"{stem}_{{{index}}}", f"{stem}^[{index}]", f"{stem}^{{[{index}]}}"]
+        if not stem_is_name:
+            ways += [f"{stem}^({index})", f"{stem}^{{({index})}}", f"{stem}[{index}]"]
+    if name in ("lam", "lambd", "lmbda", "eps"):
+        ways.append("epsilon" if name == "eps" else "lambda")
+    return list(filter(None, ways))
+
+
+def _names(symbols: Mapping[str, str]) -> dict[str, str]:
+    """The name that each spelling stands for."""
+    names = {"e": "e", "pi": "pi"}
     for name, symbol in symbols.items():
-        ways = [name.replace("_", ""), name.rstrip("_"), _plain(symbol).strip()]
-        if parts := re.fullmatch(r"(\D+?)_?(\d+|(?<=_)[a-z]+)", name):
-            stem, index = parts.groups()
-            ways += [f"{stem}_{index}", f"{stem}_{{{index}}}", f"{stem}^[{index}]", f"{stem}^{{[{index}]}}"]
-            if stem not in symbols:
-                ways += [f"{stem}^({index})", f"{stem}^{{({index})}}", f"{stem}[{index}]"]
-        if name in ("lam", "lambd", "lmbda", "eps"):
-            ways.append("epsilon" if name == "eps" else "lambda")
-        found |= dict.fromkeys(filter(None, ways), name)
-    return found | {name: name for name in symbols}
+        parts = _INDEXED.fullmatch(name)
+        names |= dict.fromkeys(_spellings(name, symbol, bool(parts and parts[1] in symbols)), name)
+    names |= {name: name for name in symbols}
+    # Z may stand for z, unless both are names.
+    return {way.swapcase(): name for way, name in names.items() if len(way) == 1} | names
 
 
 class _Reader:
     """Recursive descent. Each method reads one level of precedence, the loosest first."""
 
     def __init__(self, text: str, symbols: Mapping[str, str]) -> None:
+        # Where every sum runs over both i and j, Y_ij stands for all of Y, entry by entry.
+        by_entries = _EACH_ENTRY.search(text) and "∑" not in _DOUBLE_SUM.sub("", text)
+        if by_entries:
+            text = _EACH_ENTRY.sub(" ", _DOUBLE_SUM.sub("∑ ", text))
+        self._beside = ast.Mult if by_entries else Beside
         self._tokens = _tokens(text, symbols)[::-1]
         self._depth = 0
         self._bars: list[str] = []
@@ -185,7 +211,7 @@ class _Reader:
             if mark := self._take(_PRODUCTS):
                 left = ast.BinOp(left, _PRODUCTS[mark](), self._signed())
             elif self._factor_follows():
-                left = ast.BinOp(left, Beside(), self._signed())
+                left = ast.BinOp(left, self._beside(), self._signed())
             else:
                 return left
 
@@ -265,35 +291,37 @@ def _call(name: str, *arguments: ast.expr) -> ast.expr:
 
 def _tokens(text: str, symbols: Mapping[str, str]) -> list[str | ast.expr]:
     """Marks and functions as text, numbers and names as trees. In `Wx`, the longest name is taken."""
-    names = {"e": "e", "pi": "pi"} | _spellings(symbols)
-    # Z may stand for z, unless both are names.
-    names = {way.swapcase(): name for way, name in names.items() if len(way) == 1} | names
-    words = sorted([*names, *_FUNCTIONS], key=len, reverse=True)
-    word = "|".join(re.escape(each) if each in names else f"(?i:{each})" for each in words)
-    pattern = re.compile(rf" *+(?:({_NUMBER})|({word})|(∑){_LIMITS}|({_MARKS}|\x00))")
+    names = _names(symbols)
+    lengths = sorted({*map(len, names)}, reverse=True)
     tokens: list[str | ast.expr] = []
-    position, text = 0, text.rstrip()
+    position = 0
     while position < len(text):
-        found = pattern.match(text, position)
+        if text[position] == " ":
+            position += 1
+            continue
+        found = _TOKEN.match(text, position)
+        kind, token = (found.lastgroup, found[0]) if found else ("", "")
+        name = next((way for n in lengths if (way := text[position : position + n]) in names), "")
+        if name and kind != "number" and (kind != "function" or len(name) >= len(token)):
+            tokens.append(ast.Name(names[token := name], ast.Load()))
         # x2 is a name that we do not know, and no product.
-        if not found or (
-            found[1] and re.match(r"[^\W\d]", text[position - 1 : position]) and found[0][0] != " "
-        ):
-            start = position - len(re.search(r"\w{0,30}\Z", text[max(position - 30, 0) : position])[0])  # type: ignore[index]
-            start = start if text[position].isalnum() or text[position] == "_" else position
-            if whole := re.match(r" *([^\W\d]\w*)", text[start:]):
-                raise syntax.unknown_name(whole[1], symbols)
-            raise syntax.not_allowed(text[position:].strip()[:1])
-        position = found.end()
-        if number := found[1]:
+        elif not found or (kind == "number" and re.match(r"[^\W\d]", text[position - 1 : position])):
+            raise _unknown(text, position, symbols)
+        elif kind == "number":
             if tokens and isinstance(tokens[-1], ast.Constant):
                 raise syntax.incomplete()
-            tokens.append(
-                ast.Constant(int(number) if number.isdigit() and len(number) < 16 else float(number))
-            )
-        elif name := found[2]:
-            tokens.append(ast.Name(names[name], ast.Load()) if name in names else _FUNCTIONS[name.lower()])
-        elif not (mark := found[3] or found[4]).startswith("_"):
-            # In a sum over i, z_i stands for all of z.
-            tokens.append(".T" if "T" in mark else mark)
+            tokens.append(ast.Constant(int(token) if token.isdigit() and len(token) < 16 else float(token)))
+        elif kind == "function":
+            tokens.append(_FUNCTIONS[token.lower()])
+        # In a sum over i, z_i stands for all of z.
+        elif not token.startswith("_"):
+            tokens.append("∑" if kind == "sum" else ".T" if "T" in token else token)
+        position += len(token)
     return tokens
+
+
+def _unknown(text: str, position: int, symbols: Mapping[str, str]) -> Unreadable:
+    for word in re.finditer(r"[^\W\d]\w*", text):
+        if word.start() <= position < word.end():
+            return syntax.unknown_name(word[0], symbols)
+    return syntax.not_allowed(text[position])

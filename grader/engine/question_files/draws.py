@@ -20,18 +20,6 @@ MAX_NUMBER = 1e15
 MAX_RANGE = 100_000
 
 
-class BetweenSteps(Draw):
-    """Draws anywhere in a range, so that no two formulas agree by the luck of round numbers."""
-
-    def multiples(self, step: float, low: float, high: float, size: Any = None, zero: bool = False) -> Any:
-        drawn = super().multiples(step, low, high, size, zero)
-        if type(step) is int or low == high:
-            return drawn
-        moved = drawn + step * super().multiples(0.001, -0.45, 0.45, size)
-        inside = np.where((low <= moved) & (moved <= high), moved, 2 * drawn - moved)
-        return inside if inside.ndim else float(inside)
-
-
 def integer(draw: Draw, low: Any, high: Any) -> int:
     """integer(low, high), with whole numbers and the lower first"""
     if low % 1 or high % 1 or not -MAX_NUMBER <= low <= high <= MAX_NUMBER:

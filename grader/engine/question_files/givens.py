@@ -1,4 +1,4 @@
-"""Draws a case's givens. Each formula is built once for its shapes, and from then on only evaluated."""
+"""Draws a case's givens, and checks its conditions."""
 
 from __future__ import annotations
 
@@ -10,26 +10,18 @@ from typing import Any
 
 import numpy as np
 
-from grader.engine.expressions import Evaluation, Given, Named, Precision, syntax
-from grader.engine.expressions.building import as_expression
-from grader.engine.expressions.parsing import Builder, too_much_work
-from grader.engine.expressions.tracing import as_python, mapped
+from grader.engine.expressions import syntax
+from grader.engine.expressions.tracing import mapped
 from grader.engine.fields import MAX_GIVEN
 from grader.engine.generation.draw import Draw, Redraw
+from grader.engine.markdown import Markdown
+from grader.engine.question_files.cases import Case, DeclaredGiven, DeclaredStep
+from grader.engine.question_files.compiled import OVERHEAD, Compiled, Values
 from grader.engine.question_files.draws import DRAWS, MAX_GIVEN_ENTRIES, MAX_NUMBER
-from grader.engine.question_files.fields import Case, DeclaredGiven, DeclaredStep, FileError, Formula, at
+from grader.engine.question_files.fields import FileError, Formula, Words, at
 from grader.errors import Refusal
 
-# Numbers worked out for one variant: by its givens and conditions, and again by its steps.
-MAX_VARIANT_WORK = 100_000
-
-Values = dict[str, Any]
 Rule = Callable[[Values, Any], Any]
-
-_ANY_PRECISION = Precision(4)
-_KEPT_GRAPHS = 200
-# An operation takes about as long as this many of its numbers.
-_OVERHEAD = 50
 
 
 class Unmet(Redraw):
@@ -42,76 +34,20 @@ class Unmet(Redraw):
         return FileError(self.advice, self.place)
 
 
-class Compiled:
-    """A formula as a function of the givens' values. It may use the case's steps."""
-
-    def __init__(self, tree: ast.expr, case: Case) -> None:
-        self._tree = tree
-        needed = set(syntax.names_in(tree))
-        for step in reversed(case.steps.values()):
-            needed.update(step.value.names if step.name in needed else ())
-        self._steps = [step for step in case.steps.values() if step.name in needed]
-        self._names = [name for name in sorted(needed) if name in case.givens or name.startswith("#")]
-        # The givens whose very values a graph rests on, such as a size or an index.
-        self._structural: list[str] = []
-        self._graphs: dict[object, tuple[list[tuple[str, int]], Any]] = {}
-        self.work = 0
-
-    def __call__(self, values: Values) -> Any:
-        inputs, result = self._graphs.get(self._key(values)) or self._build(values)
-        if type(result) is str:
-            return result
-        evaluation = Evaluation({id_: np.float64(values[name]) for name, id_ in inputs}, _ANY_PRECISION)
-        if result.shape:
-            return as_python(result, evaluation.value(result))
-        number = float(evaluation.value(result))
-        return int(number) if result.whole and number.is_integer() else number
-
-    def _key(self, values: Values) -> object:
-        outlines = [_outline(values[name]) for name in self._names]
-        return (*outlines, *[(name, np.float64(values[name]).tobytes()) for name in self._structural])
-
-    def _build(self, values: Values) -> tuple[list[tuple[str, int]], Any]:
-        givens = {name: Given(name, values[name]) for name in self._names if type(values[name]) is not str}
-        builder, built = Builder({name: values[name] for name in self._names} | givens), []
-        for step in self._steps:
-            with at(step.value.place):
-                built.append(builder.expression(step.value.tree))
-            builder.names[step.name] = Named(step.name, built[-1], whole=built[-1].whole)
-        if type(result := builder.value(self._tree)) is not str:
-            built.append(result := builder.apply(self._tree, as_expression, [result]))
-        self.work = max(self.work, sum(each.cost + _OVERHEAD * len(each.nodes) for each in built))
-        if self.work > MAX_VARIANT_WORK or getattr(result, "size", 0) > MAX_GIVEN_ENTRIES:
-            raise too_much_work()
-        self._structural = sorted(
-            {*self._structural, *(n for n, given in givens.items() if given.is_structural)}
-        )
-        if len(self._graphs) > _KEPT_GRAPHS:
-            self._graphs = {}
-        graph = self._graphs[self._key(values)] = [(name, given.id) for name, given in givens.items()], result
-        return graph
-
-
-def _outline(value: Any) -> object:
-    kind = type(value)
-    return (value.shape, value.dtype.kind) if kind is np.ndarray else value if kind is str else kind
-
-
 class Givens:
     def __init__(self, case: Case) -> None:
-        self._case = case
+        self.case = case
         self._compiled: list[Compiled] = []
         self._shown: dict[str, Compiled] = {}
-        # The givens that say how large others are.
-        self.sizes: set[str] = set()
         self.drawn = {name for name, given in case.givens.items() if _draws(given.value.tree)}
+        self._sizes = {name: _sizes_in(given.value) for name, given in case.givens.items()}
         self._rules: dict[str, Rule] = {}
         for name, given in case.givens.items():
             with at(given.value.place):
                 self._rules[name] = self._rule_of(given)
-        self._required = [(formula, self._compile(formula.tree)) for formula in case.require]
+        self._required = [(formula, self._compile(formula.tree, formula.place)) for formula in case.require]
         self._answers = [
-            (step, self._compile(step.value.tree))
+            (step, self._compile(step.value.tree, step.value.place))
             for step in case.steps.values()
             if step.choices or step.answer == "whole"
         ]
@@ -123,7 +59,7 @@ class Givens:
             for name in self._rules:
                 values[name] = kept[name] if kept and name in kept else self.work_out(name, values, draw)
             for formula, condition in self._required if required else ():
-                met = _run(formula, condition, values)
+                met = condition(values)
                 if not (met.all() if type(met) is np.ndarray else met):
                     raise Unmet(formula.place, "This is hardly ever true. Loosen it, or change the givens.")
             if required:
@@ -133,7 +69,7 @@ class Givens:
     def check_answers(self, values: Values) -> None:
         for step, value in self._answers:
             with np.errstate(all="ignore"):
-                advice = _fault_of_answer(step, np.asarray(_run(step.value, value, values)))
+                advice = _fault_of_answer(step, np.asarray(value(values)))
             if advice:
                 raise Unmet(step.value.place, advice)
 
@@ -141,7 +77,7 @@ class Givens:
         try:
             return self._rules[name](values, draw)
         except Refusal as refusal:
-            raise FileError(refusal.message, self._case.givens[name].value.place) from None
+            raise FileError(refusal.message, self.case.givens[name].value.place) from None
 
     def without_drawing(self, name: str, values: Values) -> Any:
         try:
@@ -152,34 +88,34 @@ class Givens:
 
     def work(self, values: Values) -> int:
         """About how much one draw takes."""
-        drawn = sum(np.size(values[name]) + _OVERHEAD for name in self.drawn if name in values)
-        return int(10 * drawn + sum(compiled.work for compiled in self._compiled) + _OVERHEAD)
+        drawn = sum(np.size(values[name]) + OVERHEAD for name in self.drawn if name in values)
+        return int(10 * drawn + sum(compiled.work for compiled in self._compiled) + OVERHEAD)
 
     def shown(self, formula: Formula, values: Values) -> Any:
         """The value of a formula in a text or a picture."""
         if isinstance(formula.tree, ast.Name) and formula.tree.id in self._rules:
             return values[formula.tree.id]
         if formula.text not in self._shown:
-            self._shown[formula.text] = Compiled(formula.tree, self._case)
+            self._shown[formula.text] = Compiled(formula.tree, formula.place, self.case)
         with np.errstate(all="ignore"):
-            value = as_shown(_run(formula, self._shown[formula.text], values))
+            value = as_shown(self._shown[formula.text](values))
         is_shape = isinstance(formula.tree, ast.Tuple) or getattr(formula.tree, "attr", "") == "shape"
         return tuple(np.ravel(value).tolist()) if is_shape else value
 
-    def sources(self, names: Collection[str]) -> set[str]:
-        """These givens, and those that they are worked out from."""
-        found = set(names)
-        for name, given in reversed(self._case.givens.items()):
-            found.update(given.value.names if name in found else ())
-        return found & self._rules.keys()
+    def filled(self, words: Words, values: Values) -> Markdown:
+        return words.filled({key: self.shown(formula, values) for key, formula in words.shown.items()})
 
-    def _compile(self, tree: ast.expr) -> Compiled:
-        self._compiled.append(Compiled(tree, self._case))
+    def sizes_of(self, names: Collection[str]) -> set[str]:
+        """The givens that say how large these are, or those that these are worked out from."""
+        return {size for name in self.case.sources(names) for size in self._sizes[name]}
+
+    def _compile(self, tree: ast.expr, place: str) -> Compiled:
+        self._compiled.append(Compiled(tree, place, self.case))
         return self._compiled[-1]
 
     def _rule_of(self, given: DeclaredGiven) -> Rule:
         tree = given.value.tree
-        rule = self._rule(tree)
+        rule = self._rule(tree, given.value.place)
         if _draw_called(tree) not in ("", "choice", "shuffled"):
             return rule
         # What an author wrote out is shown with all its digits.
@@ -188,18 +124,18 @@ class Givens:
         if is_written and _draw_called(tree) == "choice" and _are_numbers(options):
             return rule
         tidied = as_shown if given.shown and not is_written else lambda value: value
-        return lambda values, draw: tidied(_within_limits(_array(rule(values, draw)), given.value.place))
+        return lambda values, draw: tidied(_within_limits(as_given(rule(values, draw)), given.value.place))
 
-    def _rule(self, tree: ast.expr) -> Rule:
+    def _rule(self, tree: ast.expr, place: str) -> Rule:
         if (written := _literal(tree)) is not None:
             return lambda values, draw: written
         match tree:
-            case ast.Name(name) if name in self._case.givens:
+            case ast.Name(name) if name in self.case.givens:
                 return lambda values, draw: values[name]
             case ast.Call(ast.Name(name)) if name in DRAWS:
-                return self._draw_rule(name, tree)
+                return self._draw_rule(name, tree, place)
             case ast.List(items) | ast.Tuple(items) if not any(type(item) is ast.Starred for item in items):
-                rules = list(map(self._rule, items))
+                rules = [self._rule(item, place) for item in items]
                 return lambda values, draw: _alike([rule(values, draw) for rule in rules])
         # What is drawn inside a formula is drawn first, under a name that no author can use.
         inner: dict[str, Rule] = {}
@@ -208,20 +144,19 @@ class Givens:
             def visit_Call(_self, call: ast.Call) -> ast.AST:
                 if not _draw_called(call):
                     return _self.generic_visit(call)
-                inner[name := f"#{len(inner) + 1}"] = self._rule(call)
+                inner[name := f"#{len(inner) + 1}"] = self._rule(call, place)
                 return ast.Name(name, ast.Load())
 
-        compiled = self._compile(Hoist().visit(copy.deepcopy(tree)))
+        compiled = self._compile(Hoist().visit(copy.deepcopy(tree)), place)
         return lambda values, draw: compiled(
-            values | {n: _array(rule(values, draw)) for n, rule in inner.items()}
+            values | {n: as_given(rule(values, draw)) for n, rule in inner.items()}
         )
 
-    def _draw_rule(self, name: str, call: ast.Call) -> Rule:
-        function, arguments = DRAWS[name], list(map(self._rule, call.args))
-        options = {"shape" if k.arg == "size" else str(k.arg): self._rule(k.value) for k in call.keywords}
-        for tree in [*call.args[2 + (name == "multiples") :], *(keyword.value for keyword in call.keywords)]:
-            self.sizes.update(syntax.names_in(tree))
-
+    def _draw_rule(self, name: str, call: ast.Call, place: str) -> Rule:
+        function, arguments = DRAWS[name], [self._rule(each, place) for each in call.args]
+        options = {
+            "shape" if k.arg == "size" else str(k.arg): self._rule(k.value, place) for k in call.keywords
+        }
         written = list(map(_literal, call.args))
 
         def rule(values: Values, draw: Draw) -> Any:
@@ -244,15 +179,6 @@ def as_shown(value: Any) -> Any:
     if (short := float(f"{value:.8g}")) == float(f"{value:.13g}") or abs(value) < 1e-15:
         return short if abs(value) >= 1e-15 else 0.0
     return round(value, 4) if abs(value) >= 0.1 else float(f"{value:.4g}")
-
-
-def _run(formula: Formula, rule: Callable[[Values], Any], values: Values) -> Any:
-    try:
-        return rule(values)
-    except FileError:
-        raise
-    except Refusal as refusal:
-        raise FileError(refusal.message, formula.place) from None
 
 
 def _within_limits(value: Any, place: str) -> Any:
@@ -313,7 +239,7 @@ def _alike(items: list[Any]) -> list[Any]:
     return alike
 
 
-def _array(value: Any) -> Any:
+def as_given(value: Any) -> Any:
     if type(value) is not list:
         return value.item() if isinstance(value, np.generic) else value
     try:
@@ -332,4 +258,13 @@ def _draw_called(node: ast.AST) -> str:
 
 
 def _draws(tree: ast.expr) -> bool:
-    return any(map(_draw_called, ast.walk(tree)))
+    return any(map(_draw_called, syntax.walk(tree)))
+
+
+def _sizes_in(formula: Formula) -> set[str]:
+    """The names in the shapes of its draws."""
+    shapes: list[ast.expr] = []
+    for node in syntax.walk(formula.tree):
+        if isinstance(node, ast.Call) and (name := _draw_called(node)):
+            shapes += [*node.args[2 + (name == "multiples") :], *(keyword.value for keyword in node.keywords)]
+    return {name for shape in shapes for name in syntax.names_in(shape) if name in formula.names}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-import contextlib
+import re
 import string
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
@@ -19,30 +19,29 @@ from grader.engine.expressions import (
     Named,
     as_code,
     as_tex,
-    evaluate,
     symbol_for,
     syntax,
 )
-from grader.engine.expressions.building import as_expression, substitute
+from grader.engine.expressions.building import substitute
 from grader.engine.expressions.parsing import Builder, too_much_work
 from grader.engine.expressions.printing import is_short, tex_of
 from grader.engine.expressions.tracing import as_python, opaque
-from grader.engine.expressions.vocabulary import DEFINITIONS
-from grader.engine.generation.draw import Redraw
+from grader.engine.expressions.vocabulary import BUILT_IN, DEFINITIONS
 from grader.engine.kinds import Choice, Choices, Count, Kind, Numbers, Shape
 from grader.engine.markdown import Markdown
 from grader.engine.mistakes import DERIVED, Mistake
-from grader.engine.question_files.draws import BetweenSteps
-from grader.engine.question_files.fields import Case, DeclaredMistake, DeclaredStep, Picture, Words, at
-from grader.engine.question_files.givens import MAX_VARIANT_WORK, Givens, Values
+from grader.engine.parsing.formulas import read_formula
+from grader.engine.question_files.cases import Case, DeclaredMistake, DeclaredStep, Picture
+from grader.engine.question_files.compiled import MAX_VARIANT_WORK, Values
+from grader.engine.question_files.fields import Words, at
+from grader.engine.question_files.givens import Givens, as_given
+from grader.engine.question_files.trials import Key, Trials
 from grader.engine.question_files.typed_formulas import USUAL, TypedFormula
 from grader.engine.steps import Step
 from grader.errors import Refusal
 from grader.language import Text, _, tex
 
 MAX_BOXES = 2500
-# Fresh values on which a typed formula is tried: more where each gives few numbers.
-TRIALS_OF_A_NUMBER, TRIALS_OF_AN_ARRAY = 24, 6
 
 
 def order_of(step: DeclaredStep) -> str:
@@ -50,7 +49,7 @@ def order_of(step: DeclaredStep) -> str:
     return f"_{step.name}_order"
 
 
-def picture(declared: Picture, case: Case, givens: Givens, values: Values) -> Block:
+def picture(declared: Picture, givens: Givens, values: Values) -> Block:
     value, tree = givens.shown(declared.value, values), declared.value.tree
     caption = declared.caption.filled() if declared.caption else None
     with at(declared.value.place):
@@ -68,7 +67,7 @@ def picture(declared: Picture, case: Case, givens: Givens, values: Values) -> Bl
             raise Refusal("A grid shows a vector or a matrix, of up to 30 rows and columns.")
         if window and (len(window) != 2 or not all(type(side) is int and side > 0 for side in window)):
             raise Refusal("A window is a number of rows and of columns, such as K.shape.")
-    symbol = symbol_of(tree.id, case) if isinstance(tree, ast.Name) and declared.value.names else ""
+    symbol = symbol_of(tree.id, givens.case) if isinstance(tree, ast.Name) and declared.value.names else ""
     return Grid(value, symbol, window, declared.shaded, caption)
 
 
@@ -79,8 +78,9 @@ def symbol_of(name: str, case: Case) -> str:
 class Steps:
     """`inputs` holds each given as an expression, or as the word that it is."""
 
-    def __init__(self, case: Case, givens: Givens, inputs: Mapping[str, Any]) -> None:
-        self._case, self._givens, self._inputs = case, givens, inputs
+    def __init__(self, givens: Givens, trials: Trials, inputs: Mapping[str, Any]) -> None:
+        self._case = case = givens.case
+        self._givens, self._trials, self._inputs = givens, trials, inputs
         for name, given in case.givens.items():
             if isinstance(inputs[name], Given):
                 inputs[name].named(name, given.symbol)
@@ -91,7 +91,7 @@ class Steps:
         for declared in self._case.steps.values():
             with at(declared.value.place):
                 value = self._builder.value(declared.value.tree)
-                formula = self._builder.apply(declared.value.tree, as_expression, [value])
+                formula = self._builder.as_expression(declared.value.tree, value)
                 if not formula.size:
                     raise Refusal("This gives no numbers at all.")
                 work += formula.cost
@@ -184,29 +184,22 @@ class Steps:
         if not using or not all(isinstance(node, Given | Step) for node in using.values()):
             raise Refusal("using must list the givens or the numerical steps that the formula may use.")
         formula, tree = self._in_terms_of(formula, using), declared.value.tree
-        calls = [name for name, _call in syntax.calls_in(tree)]
+        calls = syntax.calls_in(tree)
         without = declared.without
         if isinstance(tree, ast.Call) and len(calls) == 1 and calls[0] in DEFINITIONS:
             without = [*without, *calls] if isinstance(tree.args and tree.args[0], ast.Name) else without
         if not is_short(formula, 400):
             raise Refusal("This formula is too long to type. Let using name some earlier steps.")
-        # The graph has lost where its sizes and indexes came from.
-        as_written = {"len", "arange", "range"} & {*calls} or "shape" in declared.value.text
-        is_typable = "grad" not in calls and set(declared.value.names) <= using.keys()
-        key = declared.value.text if as_written and is_typable else as_code(formula)
+        key = declared.value.text if _is_clearer_as_written(declared) else as_code(formula)
         key = "\n\n".join([*(DEFINITIONS[n] for n in DEFINITIONS if n in without and f"{n}(" in key), key])
         if without:
             label = options["label"] or tex(declared.symbol or symbol_for(declared.name))
             options["label"] = _("%(label)s (without `%(names)s`)", label=label, names=", ".join(without))
-        kind = TypedFormula(
-            {name: tex_of(node) for name, node in using.items()},
-            without,
-            formula,
-            [(mistake, self._in_terms_of(wrong, using)) for mistake, wrong in mistaken],
-            lambda values: self._fresh(
-                values, using, TRIALS_OF_AN_ARRAY if formula.size > 3 else TRIALS_OF_A_NUMBER
-            ),
-        )
+        mistaken = [(mistake, self._in_terms_of(wrong, using)) for mistake, wrong in mistaken]
+        known = Key(key, using, formula, mistaken)
+        structural = [n for n in self._case.givens if getattr(self._inputs[n], "is_structural", False)]
+        symbols = {name: tex_of(node) for name, node in using.items()}
+        kind = TypedFormula(symbols, without, known, self._trials.of(declared.name, known, structural))
         typeset = [Formulas([as_tex(formula)])] if is_short(formula) and "axis" not in key else []
         return Step(
             declared.name,
@@ -229,30 +222,6 @@ class Steps:
             else:
                 raise Refusal(f"The formula needs {node.name}, which students do not see. Add it to using.")
         return formula
-
-    def _fresh(self, values: Mapping[str, Any], using: Mapping[str, Expression], count: int) -> list[Values]:
-        """The sizes stay, and so does each number that the student sees and has no name for."""
-        case, givens = self._case, self._givens
-        stay = {name for name, given in case.givens.items() if given.shown and name not in using}
-        stay = givens.sources(stay) - using.keys()
-        stay |= givens.sources({n for n in case.givens if getattr(self._inputs[n], "is_structural", False)})
-        stay |= {name for name in givens.sources(givens.sizes) if np.ndim(values[name]) == 0}
-        literal = [
-            name for name, given in case.givens.items() if not given.value.names and name not in givens.drawn
-        ]
-        draw, found = BetweenSteps(0), list[Values]()
-        # A condition such as x[0] == x[1] may never hold for numbers that are not round.
-        for tries in range(30 * count):
-            kept = {name: values[name] for name in stay}
-            kept |= {name: _moved(values[name], draw) for name in literal if name not in stay}
-            with contextlib.suppress(Redraw):
-                fresh = givens.draw(draw, kept, required=tries < 25 * count)
-                if all(np.shape(fresh[name]) == np.shape(values[name]) for name in fresh):
-                    numbers = {name: value for name, value in fresh.items() if not isinstance(value, str)}
-                    found.append({name: evaluate(node, numbers) for name, node in using.items()})
-            if len(found) == count:
-                break
-        return found
 
     def _mistake(self, declared: DeclaredMistake, is_number: bool) -> tuple[Mistake, Expression]:
         with at(declared.value.place):
@@ -288,11 +257,9 @@ class Steps:
         names = {name for formula in words.shown.values() for name in formula.names}
         inputs = {name: self._inputs[name] for name in names}
         values = {
-            n: v if isinstance(v, str) else _plain(as_python(v, v.concrete())) for n, v in inputs.items()
+            n: v if isinstance(v, str) else as_given(as_python(v, v.concrete())) for n, v in inputs.items()
         }
-        return words.filled(
-            {key: self._givens.shown(formula, values) for key, formula in words.shown.items()}
-        )
+        return self._givens.filled(words, values)
 
     def _explanation(self, declared: DeclaredStep, *first: Block) -> Callable[..., Iterator[Block]]:
         case, givens = self._case, self._givens
@@ -300,24 +267,23 @@ class Steps:
 
         def explanation(**values: Any) -> Iterator[Block]:
             yield from first
-            yield from (picture(each, case, givens, values) for each in declared.pictures)
+            yield from (picture(each, givens, values) for each in declared.pictures)
             for words in filter(None, (declared.explanation, case.explanation if is_last else None)):
-                yield words.filled(
-                    {key: givens.shown(formula, values) for key, formula in words.shown.items()}
-                )
+                yield givens.filled(words, values)
 
         return explanation
 
 
-def _plain(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def _moved(value: Any, draw: BetweenSteps) -> Any:
-    """A given that is written out, nudged. Labels of 0 and 1 stay, and probabilities still add up to 1."""
-    if isinstance(value, str) or np.isin(value, (0, 1)).all():
-        return value
-    moved = value * draw.multiples(0.01, 0.4, 1, np.shape(value) or None)
-    if np.ndim(value) and np.allclose(np.sum(value, -1), 1):
-        return moved / moved.sum(-1, keepdims=True)
-    return _plain(moved)
+def _is_clearer_as_written(step: DeclaredStep) -> bool:
+    """A graph has lost where its sizes and indexes came from. A student must be able to type the text."""
+    if not re.search(r"\b(?:len|a?range|shape|size|reshape|ones|zeros|eye|one_hot)\b", step.value.text):
+        return False
+    try:
+        nodes = syntax.walk(read_formula(step.value.text, dict.fromkeys(step.using, "")).module)
+    except Refusal:
+        return False
+    # An author's go entry by entry, and Python's do not.
+    compares = (
+        n for n in nodes if isinstance(n, ast.Call) and n.args[1:] and syntax.called_name(n) in BUILT_IN
+    )
+    return not any(compares) and not any(isinstance(n, ast.IfExp | ast.BoolOp) for n in nodes)

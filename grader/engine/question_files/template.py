@@ -8,7 +8,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -19,11 +19,13 @@ from grader.engine.expressions import Given, Precision
 from grader.engine.fields import Field, OneOf, misfit, read_array, unknown
 from grader.engine.generation.digits import USUAL, read_precision
 from grader.engine.generation.draw import Draw
-from grader.engine.question_files import fields as declared
+from grader.engine.question_files.cases import Case, read_cases
+from grader.engine.question_files.compiled import MAX_VARIANT_WORK
 from grader.engine.question_files.draws import MAX_NUMBER
-from grader.engine.question_files.fields import Case, FileError, at
-from grader.engine.question_files.givens import MAX_VARIANT_WORK, Givens, Unmet
+from grader.engine.question_files.fields import FileError, Table, at
+from grader.engine.question_files.givens import Givens, Unmet
 from grader.engine.question_files.steps import Steps, order_of, picture, symbol_of
+from grader.engine.question_files.trials import Trials
 from grader.engine.steps import Step
 from grader.engine.template import DIFFICULTIES, Template
 from grader.engine.variant import Part, Variant
@@ -41,9 +43,12 @@ class QuestionFile(Template):
     """With a `source`, each variant's record holds the question as it stood when the variant was drawn."""
 
     def __init__(self, id: str, fields: Mapping[str, Any], source: str | None = None) -> None:
-        top, cases = declared.read(fields)
+        top, cases = read_cases(fields)
         self.fields, self.source = fields, source
         self._cases = {case.name: (case, Givens(case)) for case in cases}
+        self._trials = {
+            name: Trials(givens, partial(self._with, name)) for name, (_case, givens) in self._cases.items()
+        }
         self._precisions = {case.name: _precision(case) for case in cases}
         self._samples_by_case: dict[str, dict[str, Any]] = {}
         title = words.filled() if (words := top.words("title")) else _("Question")
@@ -97,16 +102,22 @@ class QuestionFile(Template):
                 varying.add(name)
             if isinstance(inputs[name], Given):
                 inputs[name].is_fixed = name not in varying
-        return list(Steps(case, givens, inputs))
+        return list(Steps(givens, self._trials[case.name], inputs))
+
+    def _with(self, name: str, givens: dict[str, Any]) -> Variant:
+        """The case's variant with these givens. Choices that have no order yet are in the author's."""
+        steps = self._cases[name][0].steps.values()
+        orders = {order_of(step): np.arange(len(step.choices)) for step in steps if step.shuffle}
+        values = dict.fromkeys(self._declared or ()) | orders | givens | {"case": name or None, "ask": None}
+        return Variant(self, values, self._precisions[name] or USUAL, None)
 
     def precision_for(self, values: dict[str, Any]) -> Precision | None:
         return self._precisions[values["case"] or ""]
 
     def question_for(self, values: dict[str, Any]) -> list[Block]:
         case, givens = self._cases[values["case"] or ""]
-        shown = {key: givens.shown(formula, values) for key, formula in case.text.shown.items()}
-        pictures = [picture(each, case, givens, values) for each in case.pictures]
-        return [case.text.filled(shown), *pictures, *_listed(case, values)]
+        pictures = [picture(each, givens, values) for each in case.pictures]
+        return [givens.filled(case.text, values), *pictures, *_listed(case, values)]
 
     def code_for(self, values: dict[str, Any], derived: Callable[[], str | None]) -> str | None:
         # Python keeps the word for itself.
@@ -160,15 +171,7 @@ class QuestionFile(Template):
     def tried(self) -> QuestionFile:
         """The question, once each of its cases is known to draw, to print and to mark its own key."""
         for name, (case, _givens) in self._cases.items():
-            variants = [
-                Variant(
-                    self,
-                    dict.fromkeys(self._declared or ()) | values,
-                    self._precisions[name] or USUAL,
-                    None,
-                )
-                for values in self._some_draws(name)
-            ]
+            variants = [self._with(name, values) for values in self._some_draws(name)]
             with np.errstate(all="ignore"):
                 for step in variants[0].steps:
                     variants = [v for v in variants if _is_finite(v, v.graph.by_name[step.name])]
@@ -334,13 +337,13 @@ def _precision(case: Case) -> Precision | None:
         return read_precision(case.decimals, case.figures)
 
 
-def _topic(top: declared.Table) -> Text | None:
+def _topic(top: Table) -> Text | None:
     name = top.fields.get("topic", "")
     known = (topic for topic in topics.TOPICS if topic is getattr(topics, name, None) or str(topic) == name)
     return next(known, verbatim(name) if name else None)
 
 
-def _minutes(top: declared.Table) -> tuple[int, int, int]:
+def _minutes(top: Table) -> tuple[int, int, int]:
     minutes = top.fields.get("minutes", [2, 3, 5])
     if len(minutes) != 3 or not all(type(each) is int and 0 < each <= 120 for each in minutes):
         raise FileError("minutes is three whole numbers, for easy, medium and hard.", "minutes")

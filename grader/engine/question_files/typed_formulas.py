@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,19 +12,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.engine.content import Block, Code
-from grader.engine.expressions import Expression, evaluate, syntax
+from grader.engine.expressions import syntax
 from grader.engine.expressions.parsing import MAX_OPERATIONS
 from grader.engine.kinds import Textual
-from grader.engine.mistakes import DERIVED, Mistake, derived_mistakes
+from grader.engine.mistakes import DERIVED, Mistake
 from grader.engine.parsing import Entries
 from grader.engine.parsing.formulas import read_formula
-from grader.engine.parsing.programs import Interpreter, ShapesDiffer
+from grader.engine.parsing.programs import Interpreter, Program, ShapesDiffer
+from grader.engine.question_files.trials import AGREEMENT, Key, Target, Trial
 from grader.engine.results import Mark
-from grader.errors import Refusal, Unreadable
+from grader.errors import Unreadable
 from grader.language import Text, _
 
-# As a share of the key's largest entry. It lets through the 1e-8 that people add inside a logarithm.
-AGREEMENT = 1e-5
 # Small changes to a wrong formula to try, in search of the one that makes it right.
 MAX_REPAIRS = 10
 
@@ -35,6 +35,11 @@ OVERFLOW = Mistake(
 NO_KEEPDIMS = Mistake(
     "no_keepdims", _("An axis was lost"), _("A sum or its like drops its axis here. Try `keepdims=True`.")
 )
+FIXED_SIZE = Mistake(
+    "fixed_size",
+    _("Right for one size only"),
+    _("This is right for arrays of one size only. Take each size from the arrays, as in `X.shape[0]`."),
+)
 OTHER_AXIS = DERIVED["wrong_axis"].saying(_("Check the axis along which you sum or compare."))
 ENTRYWISE = DERIVED["entrywise_product"].saying(
     _("`*` multiplies entry by entry, and `@` is the matrix product. Check which you need.")
@@ -42,61 +47,57 @@ ENTRYWISE = DERIVED["entrywise_product"].saying(
 TRANSPOSED = DERIVED["transposed"].saying(_("A transpose seems to be missing, or to be one too many."))
 SIGN = DERIVED["sign_reversed"].saying(_("The sign of the whole result is reversed."))
 FACTOR = DERIVED["factor_omitted"].saying(_("The result is off by a constant factor."))
-USUAL = (OVERFLOW, NO_KEEPDIMS, OTHER_AXIS, ENTRYWISE, TRANSPOSED, SIGN, FACTOR)
+USUAL = (OVERFLOW, FIXED_SIZE, NO_KEEPDIMS, OTHER_AXIS, ENTRYWISE, TRANSPOSED, SIGN, FACTOR)
 
 _HABITS = ("axis dropped", "star", "rows", "columns")
 _ALONG_AN_AXIS = ("sum", "mean", "max", "min", "amax", "var", "std", "norm", "softmax", "logsumexp")
 
 
-class Trial(NamedTuple):
-    inputs: dict[str, Any]
-    key: Any
+class _Answer(Entries):
+    program: Program
 
 
 @dataclass(frozen=True)
 class TypedFormula(Textual):
-    """`using` has the TeX of each name that may be used, and `formula` is the step in those names alone."""
+    """`using` has the TeX of each name that may be used."""
 
     name = "formula"
     judges = True
     using: Mapping[str, str]
     without: Sequence[str]
-    formula: Expression
-    mistaken: Sequence[tuple[Mistake, Expression]]
+    key: Key
     # From a variant's givens, values for `using` that no student has seen.
-    fresh: Callable[[Mapping[str, Any]], list[dict[str, Any]]]
+    trials: Callable[[Mapping[str, Any]], list[Trial]]
 
     def read(self, answer: object, shape: tuple[int, ...]) -> Entries:
-        read_formula(answer, self.using, self.without)
-        return Entries([str(answer[0] if isinstance(answer, list | tuple) else answer).strip()])
+        program = read_formula(answer, self.using, self.without)
+        read = _Answer([program.text])
+        read.program = program
+        return read
 
     def outcome(self, value: Any) -> Block:
         return Code(value)
 
-    def judge(self, answer: Entries, step: Any, arguments: dict[str, Any]) -> Mark:
-        text = answer.values[0]
-        every = (Trial(inputs, evaluate(self.formula, inputs)) for inputs in self.fresh(arguments))
-        trials = [trial for trial in every if not np.isnan(trial.key).any() and np.max(trial.key) < np.inf]
-        if not trials:
-            raise Refusal(f"{step.name} is not a finite number for fresh values of its givens.")
-        typed = _Typed(read_formula(text, self.using, self.without), step.name, trials)
+    def judge(self, answer: Any, step: Any, arguments: dict[str, Any]) -> Mark:
+        text, trials = answer.program.text, self.trials(arguments)
+        typed = _Typed(answer.program, step.name)
         try:
-            typed.limit_trials()
-            if typed.is_right():
+            if typed.is_right(trials):
                 return Mark("correct", 1, text, None, None, [True])
-            results, misfit = typed.results(), None
+            # Sizes take turns, and one of them is enough to tell a mistake by.
+            alike = [trial for trial in trials[: typed.most_trials] if trial.shapes == trials[0].shapes]
+            results, misfit = [typed.result(trial) for trial in alike], None
         except Unreadable as unreadable:
             return Mark("unreadable", message=unreadable.message)
         except ShapesDiffer as differ:
-            results, misfit = [], differ.message
-        wanted = np.shape(trials[0].key)
-        if results and not _fits(results[0], trials[0].key):
+            alike, results, misfit = [], [], differ.message
+        if results and not trials[0].target.fits(results[0]):
             misfit = _(
                 "Your result has the shape %(seen)s, where %(wanted)s is needed.",
                 seen=np.shape(results[0]),
-                wanted=wanted or _("one number"),
+                wanted=trials[0].target.shape or _("one number"),
             )
-        mistake = next(self._explanations(typed, results), None)
+        mistake = next(self._explanations(typed, trials, list(zip(results, alike, strict=True))), None)
         if mistake and misfit:
             message = Text("%(cause)s %(effect)s", cause=misfit, effect=mistake.message)
         else:
@@ -105,78 +106,89 @@ class TypedFormula(Textual):
             )
         return Mark("incorrect", 0, text, mistake.id if mistake else None, message, [False])
 
-    def _explanations(self, typed: _Typed, results: list[Any]) -> Iterator[Mistake]:
-        """The author's come first."""
-
-        def matching(mistaken: Any) -> Iterator[Mistake]:
-            for mistake, formula in mistaken if results else ():
-                values = (evaluate(formula, trial.inputs) for trial in typed.trials)
-                if all(map(_agrees, results, values)):
-                    yield mistake
-
-        yield from matching(self.mistaken)
-        pairs = list(zip(results, (trial.key for trial in typed.trials), strict=False))
-        if pairs and all(_fits(*pair) for pair in pairs):
-            got, keys = (
-                np.concatenate([np.resize(pair[n], np.size(pair[1])) for pair in pairs]) for n in (0, 1)
-            )
-            ratio = got[largest] / keys[largest] if keys[largest := abs(keys).argmax()] else 0
-            if not (finite := np.isfinite(got)).all():
-                yield from [OVERFLOW] * _agrees(np.where(finite, got, keys), keys)
-            elif abs(ratio) > AGREEMENT and _agrees(got, ratio * keys):
-                yield SIGN if abs(ratio + 1) < AGREEMENT else FACTOR
-        if pairs and all(_agrees(np.transpose(result), key) for result, key in pairs):
+    def _explanations(
+        self, typed: _Typed, trials: list[Trial], pairs: list[tuple[Any, Trial]]
+    ) -> Iterator[Mistake]:
+        """`pairs` holds results with their trials. The author's mistakes come first."""
+        for n, (mistake, _formula) in enumerate(self.key.mistaken if pairs else ()):
+            if all(trial.mistaken[n].agrees(result) for result, trial in pairs):
+                yield mistake
+        for shapes in sizes if len(sizes := {trial.shapes for trial in trials}) > 1 else ():
+            with contextlib.suppress(Unreadable):
+                if typed.is_right([trial for trial in trials if trial.shapes == shapes]):
+                    yield FIXED_SIZE
+        if pairs and all(trial.target.fits(result) for result, trial in pairs):
+            yield from _misscaled(pairs)
+        if pairs and all(trial.target.agrees(result.T) for result, trial in pairs):
             yield TRANSPOSED
-        yield from typed.repairs()
-        # These are worded in the terms of the right formula, which they would give away.
-        derived = derived_mistakes(self.formula)
-        yield from (mistake.saying(Text("%(title)s.", title=mistake.title)) for mistake in matching(derived))
+        if any(trials[0].shapes):
+            yield from typed.repairs(trials)
+        for id_ in pairs[0][1].derived if pairs else ():
+            if all(any(each.agrees(result) for each in t.derived.get(id_, ())) for result, t in pairs):
+                # Its own words are in the terms of the right formula, which they would give away.
+                yield DERIVED[id_].saying(Text("%(title)s.", title=DERIVED[id_].title))
 
 
-@dataclass
+def _misscaled(pairs: list[tuple[Any, Trial]]) -> Iterator[Mistake]:
+    """An overflow, or else one factor by which every result is off."""
+    keys = np.concatenate([trial.target.value.ravel() for _result, trial in pairs])
+    got = np.concatenate([result.ravel().repeat(t.target.value.size // result.size) for result, t in pairs])
+    ratio = got[largest] / keys[largest] if keys[largest := abs(keys).argmax()] else 0
+    if not (finite := np.isfinite(got)).all():
+        yield from [OVERFLOW] * Target(keys).agrees(np.where(finite, got, keys))
+    elif abs(ratio) > AGREEMENT and Target(ratio * keys).agrees(got):
+        yield SIGN if abs(ratio + 1) < AGREEMENT else FACTOR
+
+
 class _Typed:
-    module: ast.Module
-    name: str
-    trials: list[Trial]
+    """A program, which is interpreted anew only where no earlier run can be repeated."""
 
-    def limit_trials(self) -> None:
-        """A long program is tried on fewer values, so that marking it stays quick."""
-        run = Interpreter(self.trials[0].inputs, self.name)
-        with contextlib.suppress(ShapesDiffer):
-            run.result(self.module)
-        self.trials = self.trials[: max(4, MAX_OPERATIONS // (run.operations + 1))]
+    def __init__(self, program: Program, name: str, mended: Mapping[Any, ast.AST] | None = None) -> None:
+        self._program, self._name, self._mended = program, name, mended
+        self._runs: dict[tuple[str, ...], list[Interpreter]] = {}
+        self._doubts: set[str] = set()
+        # A long program is tried on fewer values, so that marking it stays quick.
+        self.most_trials = MAX_OPERATIONS
 
-    def results(self) -> list[Any]:
-        return [Interpreter(trial.inputs, self.name).result(self.module) for trial in self.trials]
+    def result(self, trial: Trial, unusual: tuple[str, ...] = ()) -> Any:
+        runs = self._runs.setdefault(unusual, [])
+        for run in runs:
+            if (result := run.again(trial.inputs)) is not None:
+                return result
+        run = Interpreter(trial.inputs, self._name, unusual, self._mended)
+        try:
+            result = run.result(self._program)
+        finally:
+            self._doubts |= run.doubts
+            self.most_trials = min(self.most_trials, max(4, MAX_OPERATIONS // (run.operations + 1)))
+        if run.has_false_guard():
+            return self.result(trial, (*unusual, "guards"))
+        runs.append(run)
+        return result
 
-    def is_right(self) -> bool:
-        """Where the notation can be read in two ways, either will do."""
-        for other_reading in (False, True):
+    def is_right(self, trials: list[Trial]) -> bool:
+        """Where the program can be read in two ways, either will do."""
+        for unusual in ((), ("guards",), ("notation",), ("notation", "guards")):
             with contextlib.suppress(ShapesDiffer):
-                if all(
-                    _agrees(Interpreter(t.inputs, self.name, other_reading).result(self.module), t.key)
-                    for t in self.trials
+                tried = (trial for n, trial in enumerate(trials) if n < self.most_trials)
+                if self._doubts >= {*unusual} and all(
+                    t.target.agrees(self.result(t, unusual)) for t in tried
                 ):
                     return True
         return False
 
-    def repairs(self) -> Iterator[Mistake]:
+    def repairs(self, trials: list[Trial]) -> Iterator[Mistake]:
         """A habit shows wherever it can, so its changes are first tried together."""
-        changes = [change for node in ast.walk(self.module) for change in _changes(node)]
+        changes = [change for node in syntax.walk(self._program.module) for change in _changes(node)]
         habits = ([each for each in changes if each.habit == habit] for habit in _HABITS)
         tries = [*(habit for habit in habits if len(habit) > 1), *([change] for change in changes)]
         for together in tries[:MAX_REPAIRS]:
-            own = [getattr(change.node, change.field) for change in together]
+            mended = {change.node: copy.copy(change.node) for change in together}
             for change in together:
-                setattr(change.node, change.field, change.value)
-            try:
-                mended = self.is_right()
-            except Unreadable:
-                mended = False
-            for change, value in zip(together, own, strict=True):
-                setattr(change.node, change.field, value)
-            if mended:
-                yield together[0].mistake
+                setattr(mended[change.node], change.field, change.value)
+            with contextlib.suppress(Unreadable):
+                if _Typed(self._program, self._name, mended).is_right(trials):
+                    yield together[0].mistake
 
 
 class _Change(NamedTuple):
@@ -198,7 +210,7 @@ def _changes(node: ast.AST) -> Iterator[_Change]:
         for side in () if isinstance(node.op, ast.Mult) else ("left", "right"):
             yield _Change(TRANSPOSED, node, side, ast.Attribute(getattr(node, side), "T", ast.Load()))
     if isinstance(node, ast.Call):
-        name, _call = next(syntax.calls_in(node))
+        name = syntax.called_name(node)
         for n in range(len(node.args)) if name in ("dot", "matmul") else ():
             turned = ast.Attribute(node.args[n], "T", ast.Load())
             yield _Change(TRANSPOSED, node, "args", [*node.args[:n], turned, *node.args[n + 1 :]])
@@ -214,18 +226,3 @@ def _changes(node: ast.AST) -> Iterator[_Change]:
             for axis, habit in ((0, "rows"), (-1, "columns")):
                 along = [*others, ast.keyword("axis", ast.Constant(axis)), *kept * is_over_all]
                 yield _Change(OTHER_AXIS, node, "keywords", along, habit)
-
-
-def _fits(result: Any, key: Any) -> bool:
-    """A vector may come as a row or a column, and one number may stand for every entry."""
-    if np.ndim(key) > 1 and np.size(key) > 1:
-        return np.shape(result) in (np.shape(key), ())
-    return np.squeeze(result).shape in (np.squeeze(key).shape, ())
-
-
-def _agrees(result: Any, key: Any) -> bool:
-    if not _fits(result, key):
-        return False
-    result, key = np.squeeze(result), np.squeeze(key)
-    scale = np.max(abs(key), initial=0, where=np.isfinite(key))
-    return bool(np.all((abs(result - key) <= AGREEMENT * scale + 1e-12) | (result == key)))

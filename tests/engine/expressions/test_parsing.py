@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from grader.engine.expressions import Given, as_code, evaluate, syntax
-from grader.engine.expressions.parsing import parse
-from grader.engine.parsing.programs import Interpreter
+from grader.engine.expressions.parsing import Builder
+from grader.engine.parsing.programs import Interpreter, Program
 from grader.errors import Refusal
 
 numbers = np.random.default_rng(0)
@@ -24,6 +24,10 @@ FORMS = [
     "np.pad({}, 1)", "np.tile({}, (2, 1))", "np.logaddexp({}, {})", "np.einsum('ij,kj->ik', {}, {})",
     "({} / len({}))", "np.ones({}.shape)", "({} * (0.1 < {}))",
 ]  # fmt: skip
+
+
+def parse(text, names):
+    return Builder(names).expression(syntax.formula(text, names))
 
 
 def written(rng, depth):
@@ -47,7 +51,10 @@ def test_a_formula_has_numpys_value_or_is_refused_where_numpy_fails(seed):
     for text in (written(rng, 3) for _ in range(120)):
         expected = outcome(lambda t=text: eval(t, {"np": np} | VALUES), (ValueError, IndexError, TypeError))
         built = outcome(lambda t=text: evaluate(parse(t, NAMES)), Refusal)
-        typed = outcome(lambda t=text: Interpreter(VALUES, "").result(syntax.program(t, NAMES)), Refusal)
+        typed = outcome(
+            lambda t=text: Interpreter(VALUES, "").result(Program(t, syntax.program(t, NAMES), "numpy")),
+            Refusal,
+        )
         # We refuse empty arrays and the axes of a lone number, and let einsum add axes.
         if expected is None and "einsum" not in text:
             assert built is None, text

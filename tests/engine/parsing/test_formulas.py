@@ -226,6 +226,21 @@ def test_a_formula_is_read_as_meant_and_can_be_typeset(typed, meant):
         assert "merror" not in {node.tag for node in mathml.tree(line).walk()}
 
 
+@pytest.mark.parametrize("typed", [typed for _meant, typings in SPELLINGS for typed in typings][::2])
+def test_a_run_that_is_repeated_on_other_inputs_gives_what_a_new_run_does(typed):
+    program, run = read_formula(typed, SYMBOLS), Interpreter(INPUTS, "A")
+    other = {name: np.float64(v) * 0.9 for name, v in INPUTS.items()} | {
+        "X": -X,
+        "labels": labels[::-1] + 0.0,
+    }
+    run.result(program)
+
+    if (repeated := run.again(other)) is not None:
+        np.testing.assert_array_equal(repeated, Interpreter(other, "A").result(program))
+    else:
+        assert "for " in typed or "[" in typed
+
+
 @pytest.mark.parametrize("typed", REFUSED, ids=lambda typed: ascii(typed)[:30])
 def test_what_is_outside_the_language_or_past_a_limit_is_refused_briefly(typed):
     with pytest.raises(Unreadable) as caught:

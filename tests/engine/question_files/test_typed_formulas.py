@@ -1,5 +1,6 @@
 import pytest
 
+from grader import bank
 from grader.engine.question_files import FileError, load
 
 GIVENS = {
@@ -107,6 +108,96 @@ def test_a_usual_mistake_is_named(value, typed, mistake):
     variant = variant_of(value, "X W L v", mistakes=[{"id": "declared", "value": "v * X", "message": "No."}])
 
     assert (marked(variant, typed).verdict, marked(variant, typed).mistake) == ("incorrect", mistake)
+
+
+def in_code_it(case, part, typed):
+    return bank.template("code-it").configure({"case": case}).draw(1).grade({part: typed}).parts[part]
+
+
+@pytest.mark.parametrize(
+    ("typed", "verdict"),
+    [
+        ("-np.sum(Y * np.log(P + 1e-5)) / m", "correct"),
+        ("tiny = 10 ** -4\n-np.sum(Y * np.log(tiny + np.clip(P, tiny, 1 - tiny))) / m", "correct"),
+        ("-np.sum(Y * np.log(P + np.finfo(float).eps)) / (m + 1e-3)", "correct"),
+        ("-np.sum(Y * np.log(P + 0.01)) / m", "incorrect"),
+        ("-np.sum(Y * np.log(P)) / m + 1e-3", "incorrect"),
+        ("-np.sum(Y * np.log(P) + 1e-3) / m", "incorrect"),
+    ],
+)
+def test_a_guard_against_zero_costs_nothing_but_another_small_number_does(typed, verdict):
+    assert in_code_it("cross_entropy", "L", typed).verdict == verdict
+
+
+def test_a_small_number_that_the_key_has_must_be_typed():
+    variant = variant_of("v / sqrt(v * v + 0.001)", "v")
+
+    verdicts = [marked(variant, f"v / sqrt(v^2 + {small})").verdict for small in ("1e-3", "1e-8")]
+
+    assert verdicts == ["correct", "incorrect"]
+
+
+@pytest.mark.parametrize("size", range(2, 7))
+def test_no_number_passes_for_a_size_that_is_drawn_and_not_shown(size):
+    assert in_code_it("squared_error", "L", f"np.sum((P - Y) ** 2) / {size}").verdict == "incorrect"
+    assert in_code_it("squared_error", "L", f"np.mean((P - Y) ** 2) * {size}").verdict == "incorrect"
+
+
+@pytest.mark.parametrize(
+    ("value", "shown", "mistake"),
+    [("mean(u)", "", "fixed_size"), ("mean(u)", "n", None), ("mean(u)", "u", None)],
+)
+def test_a_size_may_be_typed_where_the_student_sees_it(value, shown, mistake):
+    givens = {"n": "integer(2, 3)", "u": "tenths(-2, 2, n)"}
+    variant = variant_of(value, "u", {n: {"value": v, "show": n == shown} for n, v in givens.items()})
+
+    mark = marked(variant, f"sum(u) / {variant.values['n']}")
+
+    assert (mark.verdict == "correct", mark.mistake) == (not mistake, mistake)
+
+
+def test_a_key_that_holds_a_size_is_right_for_its_own_variant():
+    givens = {"n": "integer(2, 9)", "u": "tenths(-2, 2, n)"}
+    variant = variant_of(
+        "grad(mean(u * u), u)", "u", {n: {"value": v, "show": False} for n, v in givens.items()}
+    )
+
+    assert [marked(variant, typed).verdict for typed in (variant.key["f"], "2u / len(u)")] == ["correct"] * 2
+
+
+@pytest.mark.parametrize(
+    ("case", "part", "typed", "verdict"),
+    [
+        ("layer", "A", "max(0, X @ W.T + b)", "incorrect"),
+        ("layer", "A", "max(0, XW^T + b)", "correct"),
+        ("layer", "A", "Z = X.dot(W.T) + b\nZ if Z > 0 else 0", "incorrect"),
+        ("layer", "A", "b += X @ W.T\nnp.maximum(b, 0)", "incorrect"),
+        ("layer", "A", "np.relu(X @ W.T + b)", "unreadable"),
+        ("layer", "A", "Z = X @ W.T + b[None].repeat(m, 0)\nnp.maximum(Z, 0, out=Z)\nZ", "correct"),
+        ("layer", "A", "Z = X.mm(W.transpose(0, 1)) + b.repeat(m, 1)\ntorch.max(Z, 0 * Z)", "correct"),
+        ("dropout", "H", "A * int(U > p) / (1 - p)", "incorrect"),
+        ("cross_entropy", "L", "-np.sum(Y * math.log(P)) / m", "incorrect"),
+        ("cross_entropy", "L", r"-\frac{1}{m} \sum_i \sum_j Y_{ij} \log P_{ij}", "correct"),
+        ("squared_error", "L", r"\|P - Y\|_F^2 / m", "correct"),
+        ("logistic", "L", "-(np.log(p[y == 1]).sum() + np.log(1 - p[y == 0]).sum()) / m", "correct"),
+        (
+            "logistic",
+            "L",
+            "s = [0] * m\nfor i in range(m):\n  s[i] = p[i] if y[i] else 1 - p[i]\n-mean(log(s))",
+            "correct",
+        ),
+        ("logits", "L", "-F.log_softmax(Z, dim=1).gather(1, y.unsqueeze(1)).sum() / Z.size(0)", "correct"),
+    ],
+)
+def test_code_means_what_it_does_in_python(case, part, typed, verdict):
+    assert in_code_it(case, part, typed).verdict == verdict
+
+
+def test_pytorchs_variance_divides_by_one_less():
+    typed = "gamma * (X - X.mean(1, keepdim=True)) / (X.var(1, keepdim=True%s) + eps).sqrt() + beta"
+
+    assert in_code_it("layer_norm", "Y", typed % "").mistake == "divided_by_one_less"
+    assert in_code_it("layer_norm", "Y", typed % ", unbiased=False").verdict == "correct"
 
 
 def test_a_result_of_another_shape_is_told_both_shapes():
