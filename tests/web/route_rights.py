@@ -99,13 +99,13 @@ _RIGHTS = [
         teach.sets.reopen teach.extensions.extra_time api_problem_sets.reopen_set
         api_extensions.set_extra_time
         teach.sets.close teach.sets.release teach.sets.drop teach.sets.regrade teach.sets.delete
-        teach.lms.show teach.lms.endpoint teach.lms.add_webhook teach.lms.edit_webhook
-        teach.lms.remove_webhook teach.lms.rotate_secret
-        teach.lms.test_webhook teach.lms.resend teach.lms.resend_failed teach.lms.dismiss_failed
-        teach.lms.open_enrolment_hook
-        teach.lms.close_enrolment_hook teach.lms.add_column teach.lms.assign_activity
-        teach.lms.forget_activity teach.lms.send_grades
-        teach.lms.sync_roster teach.jobs.show teach.jobs.retry teach.jobs.dismiss
+        teach.lms.show teach.lms.endpoint teach.webhooks.add_webhook teach.webhooks.edit_webhook
+        teach.webhooks.remove_webhook teach.webhooks.rotate_secret
+        teach.webhooks.test_webhook teach.lms.resend teach.lms.resend_failed teach.lms.dismiss_failed
+        teach.webhooks.open_enrolment_hook
+        teach.webhooks.close_enrolment_hook teach.lti.add_column teach.lti.assign_activity
+        teach.lti.forget_activity teach.lti.send_grades
+        teach.lti.sync_roster teach.jobs.show teach.jobs.retry teach.jobs.dismiss
         teach.jobs.file api_jobs.show_job api_jobs.download_file api_handouts.start_download
         api_courses.delete_course api_courses.update_course api_courses.open_joining api_courses.close_joining
         api_staff.change_role api_staff.remove_staff api_staff.invite api_staff.list_invitations
@@ -124,7 +124,7 @@ _RIGHTS = [
         api_course_site.make_sign_in_link
         api_lti.show_link_to_lms api_lti.add_column api_lti.assign_activity api_lti.forget_activity
         api_lti.send_grades api_lti.sync_roster api_lti.pin_role api_lti.clear_or_keep_old_grades
-        teach.lms.pin_role teach.lms.clear_or_keep_old_grades teach.terms.copy teach.terms.dates
+        teach.lti.pin_role teach.lti.clear_or_keep_old_grades teach.terms.copy teach.terms.dates
         """,
     ),
     (

@@ -21,6 +21,7 @@ from grader.web.pages.teach import (
     jobs,
     library,
     lms,
+    lti,
     papers,
     privacy,
     questions,
@@ -29,6 +30,7 @@ from grader.web.pages.teach import (
     staff,
     students,
     terms,
+    webhooks,
 )
 
 blueprint = Blueprint("teach", __name__, url_prefix="/teach")
@@ -48,6 +50,8 @@ for topic in (
     insights,
     jobs,
     lms,
+    lti,
+    webhooks,
     terms,
     privacy,
 ):
