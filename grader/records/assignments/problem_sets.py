@@ -54,6 +54,12 @@ def plan_of(problem_set: ProblemSet) -> SetPlan:
     return plan.in_zone(problem_set.course.time_zone)
 
 
+def plan_to_copy(problem_set: ProblemSet) -> SetPlan:
+    """A question that was dropped is left out, or it would count again unnoticed."""
+    counted = [question.plan for question in problem_set.questions if not question.dropped]
+    return plan_of(problem_set).model_copy(update={"questions": counted})
+
+
 def has_attempts(db: Session, problem_set: ProblemSet) -> bool:
     started = sa.select(Attempt.id).join(AssignmentRecord).join(Membership)
     started = started.where(AssignmentRecord.problem_set_id == problem_set.id, ~Membership.is_trial)
@@ -74,11 +80,11 @@ def create(db: Session, course: Course, plan: SetPlan, now: datetime) -> Problem
 def copy(
     db: Session, problem_set: ProblemSet, course: Course, now: datetime, title: str | None = None
 ) -> ProblemSet:
-    """The same settings and questions, with none of the students' work."""
+    """The same settings, and the questions that count, with none of the students' work."""
     if title is None:
         suffix = " (copy)" if course.id == problem_set.course_id else ""
         title = problem_set.title[: MAX_TITLE - len(suffix)] + suffix
-    return create(db, course, sets.parse(plan_of(problem_set).model_dump() | {"title": title}), now)
+    return create(db, course, sets.parse(plan_to_copy(problem_set).model_dump() | {"title": title}), now)
 
 
 def delete(db: Session, problem_set: ProblemSet, with_work: bool = False) -> None:

@@ -25,12 +25,9 @@ def all_sets(db: Session, course: Course) -> list[ProblemSet | UnpublishedSet]:
 def copy_set(
     db: Session, original: ProblemSet | UnpublishedSet, course: Course, now: datetime
 ) -> UnpublishedSet:
-    """A question that was dropped is left out, or it would count again unnoticed."""
     if isinstance(original, UnpublishedSet):
         return unpublished_sets.create(db, course, unpublished_sets.plan_of(original), now)
-    counted = [question.plan for question in original.questions if not question.dropped]
-    plan = problem_sets.plan_of(original).model_copy(update={"questions": counted})
-    return unpublished_sets.create(db, course, plan, now)
+    return unpublished_sets.create(db, course, problem_sets.plan_to_copy(original), now)
 
 
 def copy_course(db: Session, creator: Person, source: Course, title: str, now: datetime) -> Course:

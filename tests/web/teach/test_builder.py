@@ -320,6 +320,17 @@ def test_a_set_is_copied_only_into_a_course_that_one_teaches(tab, room, make):
     ]
 
 
+def test_a_copy_leaves_out_a_dropped_question(tab, room, make):
+    original = room.set({"text": "Dropped", "answer": 1}, {"text": "Kept", "answer": 2})
+    tab.client.post(f"/teach/sets/{original.id}/questions/{original.questions[0].id}/drop")
+
+    tab.open(f"/teach/sets/{original.id}/copy").press("Make the copy")
+    by_api = make.api().post(f"/api/v1/problem-sets/{original.id}/copies", json={}).json
+
+    [draft] = unpublished_sets.in_course(room.db, room.course.id)
+    assert [each["text"] for each in (*draft.questions, *by_api["questions"])] == ["Kept", "Kept"]
+
+
 def test_the_preview_marks_answers_and_records_nothing(tab, room):
     problem_set = room.set(TRACE, SUM)
 

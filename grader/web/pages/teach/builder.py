@@ -92,8 +92,9 @@ def copy(collection: str, id: int) -> ResponseReturnValue:
         with refusal_shown():
             target = _chosen(targets)
             kept = edited.plan.model_dump(exclude={"questions"}) | {"title": request.form.get("title", "")}
+            counted = [question for question in edited.plan.questions if question.id not in edited.dropped]
             with beside_its_field():
-                plan = unpublished_sets.with_settings(kept, edited.plan.questions)
+                plan = unpublished_sets.with_settings(kept, counted)
             unpublished = unpublished_sets.create(g.db, target, plan, g.now)
             message = "The copy is not published yet. Check its times before you publish it."
             return done(message, "questions.index", collection="drafts", id=unpublished.id)
