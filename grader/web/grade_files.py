@@ -71,7 +71,14 @@ def for_lms(course: Course, lms: Lms, choices: Choices, one_file: bool = False) 
     if set(choices.sets) - {each.id for each in offered}:
         raise Refusal("This course has no such problem set.", "sets")
     hidden = gradebook.withheld(g.db, [each.id for each in sets if each.marks_are_out])
-    rows = _rows(g.db, course.id, [each.id for each in sets], hidden)
+    # Or the LMS would give the classmate their marks.
+    unusable = set(
+        g.db.scalars(people.without_usable_email(course.id).with_only_columns(Membership.student_id))
+    )
+    rows = (
+        row._replace(email="") if row.student_id in unusable else row
+        for row in _rows(g.db, course.id, [each.id for each in sets], hidden)
+    )
     match = choices.match or usual_match(course)
     return gradebooks.for_lms(lms, _columns(sets), rows, choices.missing, match, one_file)
 

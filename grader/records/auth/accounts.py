@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
@@ -12,7 +13,7 @@ from grader.language import _
 from grader.records.auth import links, passwords, sign_ins, throttle
 from grader.records.auth.models import Link, Purpose
 from grader.records.auth.throttle import Limit
-from grader.records.courses.models import Membership, Person
+from grader.records.courses.models import Membership, Person, Role
 from grader.records.database import begin_write, transaction
 from grader.records.names import email_address, one_line
 
@@ -115,11 +116,25 @@ def update_account(db: Session, person: Person, name: str, email: str, now: date
     if email != person.email:
         throttle.spend(db, {EMAILS_TRIED: str(person.id)}, now)
         _refuse_taken(db, email, person.is_student_account)
+        if person.is_student_account:
+            refuse_classmates_email(db, person.added_memberships, email)
     with transaction(db):
         person.name, person.email = name, email
         store(db, person)
         own = sa.update(Membership).where(Membership.person_id == person.id)
         db.execute(own.values(name=name, email=email))
+
+
+def refuse_classmates_email(db: Session, places: Sequence[Membership], email: str) -> None:
+    """No mail is sent, so an account under it would keep the classmate from making their own."""
+    listed = sa.select(Membership.id).where(
+        Membership.course_id.in_([place.course_id for place in places]),
+        Membership.role == Role.STUDENT,
+        ~(Membership.joined_by_code | Membership.is_trial),
+        sa.func.lower(Membership.email) == email,
+    )
+    if (holders := set(db.scalars(listed))) and holders.isdisjoint(place.id for place in places):
+        raise Conflict(_("Your course lists this email for another student. Type your own."), "email")
 
 
 def change_password(db: Session, person: Person, current: str, password: str, now: datetime) -> None:

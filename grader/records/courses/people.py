@@ -67,6 +67,16 @@ def students(course_id: int, withdrawn: bool | None = False) -> sa.Select[Member
     return query if withdrawn is None else query.where(Membership.withdrawn == withdrawn)
 
 
+def without_usable_email(course_id: int) -> sa.Select[Membership]:
+    """Students whom an LMS cannot find by email: they have none, or joined by code under a classmate's."""
+    email = sa.func.lower(Membership.email)
+    shared = sa.select(email).where(Membership.course_id == course_id, ~Membership.is_trial)
+    shared = shared.group_by(email).having(sa.func.count() > 1).correlate(None)
+    return students(course_id).where(
+        (Membership.email == "") | (Membership.joined_by_code & email.in_(shared))
+    )
+
+
 def class_list(
     db: Session, course_id: int, *order: InstrumentedAttribute[Any], withdrawn: bool = False
 ) -> list[Membership]:

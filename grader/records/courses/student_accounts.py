@@ -33,6 +33,7 @@ def create(
     first, _code = places[0]
     throttle.spend(db, {accounts.EMAILS_TRIED: str(first.person_id)}, now)
     account = accounts.new_account(db, first.name, email, password, now, for_student=True)
+    accounts.refuse_classmates_email(db, [member for member, _code in places], str(account.email))
     with transaction(db):
         accounts.store(db, account)
         for member, code in places:

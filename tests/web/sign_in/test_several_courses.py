@@ -302,6 +302,19 @@ def test_an_account_that_is_given_a_classmates_name_and_email_is_not_taken_for_t
     assert ("is signed in on this browser" in page, "add_to_account" in page) == (True, False)
 
 
+def test_an_account_cannot_take_the_email_that_the_roster_gives_a_classmate(app, client, make, first, link):
+    client.post(link(make.student(first.course, "7", "Omar Ali")))
+
+    refused = [client.post("/account/new", data=ACCOUNT)]
+    client.post("/account/new", data=ACCOUNT | {"email": "omar@example.edu"})
+    refused.append(client.post("/account", data={"name": "Omar Ali", "email": first.email.upper()}))
+    (hers := app.test_client()).post(link(first))
+    hers.post("/account/new", data=ACCOUNT)
+
+    assert ["for another student" in reply.text for reply in refused] == [True, True]
+    assert opens(with_password(app), first) == [True]
+
+
 def test_a_sign_in_to_one_set_cannot_be_made_into_an_account(app, client, first, link):
     link(first)
     launch(app, client, first, problem_set_id=1)

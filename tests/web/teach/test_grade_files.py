@@ -1,5 +1,6 @@
 import pytest
 
+from grader.records.courses import courses, joining
 from tests.lms.connected import SUMS, ConnectedClassroom
 from tests.lms.loopback import serving
 from tests.lms.lti.launching import STUDENT, launch, member, open_course
@@ -71,7 +72,22 @@ def test_the_page_names_those_whom_a_file_by_email_leaves_out(room, make):
 
     page = make.client(room.teacher).get(f"/teach/courses/{room.course.id}/gradebook/moodle")
 
-    assert "1 student with no email: No Address" in page.text
+    assert "1 student with no email of their own: No Address" in page.text
+
+
+def test_marks_of_one_who_joined_under_a_classmates_email_do_not_go_to_the_classmate(room, make, clock):
+    homework = room.sums(title="Homework")
+    courses.open_joining(room.db, room.course)
+    other = joining.join(room.db, room.course, "Zed", "99", "rina@example.edu", "", clock.now)
+    rina = make.student(room.course, "42", "Rina", "Rina@example.edu")
+    for student, answer in ((rina, "2"), (other, "3")):
+        room.answer(room.start(homework, student), 1, answer)
+
+    page = make.client(room.teacher).get(f"/teach/courses/{room.course.id}/gradebook/moodle")
+
+    assert lines(download(room))[1:] == ["Rina@example.edu,5"]
+    assert [line.lower().count("rina@") for line in lines(download(room, layout="canvas"))[2:]] == [1, 0]
+    assert "no email of their own: Zed" in page.text
 
 
 def test_importing_the_usual_file_erases_nothing_and_freezes_no_lti_column(room, app, make, clock):

@@ -42,7 +42,7 @@ def for_lms(course_id: int, lms: Lms) -> ResponseReturnValue:
             if not choices.sets:
                 raise Refusal("Tick one or more of the sets.")
             return grade_files.attachment(grade_files.for_lms(course, lms, choices), f"gradebook-{lms}")
-    without_email = g.db.scalars(people.students(course_id).filter_by(email="")).all()
+    without_email = g.db.scalars(people.without_usable_email(course_id)).all()
     risks = grade_files.risks(course)
     return page(
         "grade_file", course=course, lms=lms, risks=risks, choices=choices, without_email=without_email
