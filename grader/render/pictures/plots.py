@@ -73,7 +73,8 @@ def _grid(extent: int) -> Sequence[Shape]:
                 Label("note", (x, _TOP + _SIDE + 16), number, 12),
                 Label("note", (_LEFT - 10 - text_width(number, 12) / 2, y), number, 12),
             ]
-    return shapes
+    # Neighbours of one role are drawn together.
+    return sorted(shapes, key=lambda shape: shape.role)
 
 
 def _marker(group: int | None, centre: Position) -> Shape:

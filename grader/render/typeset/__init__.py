@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -181,8 +182,9 @@ class Content:
         if name not in self._places:
             self._places[name] = len(self._pictures)
             width, height, shapes, _description = pictures.drawing(block, self.language)
-            described = [{"kind": type(shape).__name__, **shape._asdict()} for shape in shapes]
-            self._pictures.append({"width": width, "height": height, "shapes": described})
+            alike = groupby(shapes, lambda shape: (type(shape).__name__, shape.role))
+            layers = [[kind, role, [*group]] for (kind, role), group in alike]
+            self._pictures.append({"width": width, "height": height, "layers": layers})
         return self._places[name]
 
 

@@ -23,10 +23,8 @@
   set document(title: data.title, date: none)
   set page(width: page-width, height: page-height, margin: margin, footer-descent: 40%)
   // A line is shaped once for each font that lacks its letters, so the language's own font comes first.
-  let fonts = ("New Computer Modern", "Hind Siliguri")
-  if data.language == "bn" { fonts = fonts.rev() }
-  // Only the maths font has signs such as ≤.
-  set text(font: (..fonts, "New Computer Modern Math"), size: size, lang: data.language)
+  let (latin, bengali) = (("New Computer Modern", "New Computer Modern Math"), ("Hind Siliguri",))
+  set text(font: if data.language == "bn" { bengali + latin } else { latin + bengali }, size: size, lang: data.language)
   set par(leading: leading, spacing: 1.05em)
   set math.mat(delim: "[", align: right, column-gap: 0.8em, row-gap: 0.25em)
   show math.equation: set text(font: ("New Computer Modern Math", "Hind Siliguri"), weight: 400)
@@ -37,6 +35,7 @@
 #let bold = text.with(weight: "bold")
 #let italic = text.with(style: "italic")
 #let whole = block.with(breakable: false, width: 100%)
+#let across = stack.with(dir: ltr)
 // Side by side in a line, these make a row. One of them may be `1fr` wide.
 #let top-cell = box.with(baseline: top)
 #let middle-cell = box.with(baseline: horizon)
@@ -124,7 +123,9 @@
   align(left, if longest > 60 { layout(room => fitted(body, width: room.width)) } else { body })
 }
 
-#let ruled-table(it) = block(breakable: it.cells.len() > 25 * it.numeric.len(), table(
+#let is-long(table) = table.cells.len() > 25 * table.numeric.len()
+
+#let ruled-table(it) = block(breakable: is-long(it), table(
   columns: it.numeric.len(),
   align: it.numeric.map(numeric => horizon + if numeric { right } else { left }),
   stroke: none,
@@ -172,9 +173,9 @@
 } else {
   let drawn = pictures.at(it.place)
   let picture = if drawn.width.length > line-width { fitted(drawn) } else { drawn }
-  if "table" not in it { picture } else if drawn.width.length < 0.6 * line-width {
-    grid(columns: 2, column-gutter: 3em, align: horizon, picture, ruled-table(it.table))
-  } else { block(picture) + ruled-table(it.table) }
+  if "table" not in it { picture } else if is-long(it.table) { block(picture) + ruled-table(it.table) } else {
+    flowing((picture, ruled-table(it.table)).map(middle-cell), gap: 3em, leading: leading)
+  }
 }
 
 // With `sticky`, they stay on one page with whatever follows, if a page can hold it all.

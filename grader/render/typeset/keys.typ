@@ -14,7 +14,7 @@
   if it.rows == 1 and columns.len() == 1 { return box(caption + h(0.6em) + columns.first()) }
   let cell = align(right, {
     set par(leading: leading)
-    stack(spacing: 0.6em, caption, stack(dir: ltr, spacing: 0.7em, ..columns))
+    stack(spacing: 0.6em, caption, across(spacing: 0.7em, ..columns))
   })
   if columns.len() > 6 or it.rows > 30 { fitted(cell, width: 0.75 * line-width) } else { box(cell) }
 }

@@ -25,8 +25,6 @@
   if paper.has_choices { whole(said.choosing) }
 })
 
-#let across = stack.with(dir: ltr)
-
 #let boxes(part) = {
   let (rows, columns) = part.grid
   let (width, height) = (if part.kind == "shape" { 30mm } else { part.width * 1mm }, 7.5mm)

@@ -11,29 +11,39 @@
   }
 }
 
-#let shape(it, paint) = {
+// Unlike `place`, this lets pictures share the layout of a layer.
+#let overlaid(bodies) = stack(..bodies.map(box.with(width: 0pt, height: 0pt)))
+
+#let moved((x, y), body) = move(dx: x * pixel, dy: y * pixel, body)
+
+#let label((_, centre, runs, size, angle), fill) = {
+  let words = text(size: size * pixel, fill: fill, runs.map(run).sum(default: []))
+  let centred = move(dx: -150pt, dy: -15pt, box(width: 300pt, height: 30pt, align(center + horizon, words)))
+  moved(centre, rotate(angle * 1deg, origin: top + left, centred))
+}
+
+// Shapes of one kind and one role.
+#let layer(kind, shapes, paint) = {
   let ink(colour) = if colour != none { rgb(colour).transparentize((1 - paint.opacity) * 100%) }
   let fill = ink(paint.fill)
   let stroke = if paint.stroke != none {
     (paint: ink(paint.stroke), thickness: paint.width * pixel * 0.8, dash: if paint.dashed { "dashed" })
   }
-  if it.kind == "Stroke" {
-    place(line(start: point(it.start), end: point(it.end), stroke: stroke))
-  } else if it.kind == "Polygon" {
-    place(polygon(fill: fill, stroke: stroke, ..it.corners.map(point)))
-  } else if it.kind == "Circle" {
-    let ((x, y), radius) = (point(it.centre), it.radius * pixel)
-    place(dx: x - radius, dy: y - radius, circle(radius: radius, fill: fill, stroke: stroke))
-  } else {
-    let ((x, y), reach) = (point(it.centre), 150pt)
-    let words = text(size: it.size * pixel, fill: fill, it.runs.map(run).sum(default: []))
-    // Hung from a point, a label turns about its own centre.
-    let label = place(horizon, dx: -reach, box(width: 2 * reach, align(center, words)))
-    place(dx: x, dy: y, rotate(it.angle * 1deg, box(width: 0pt, height: 0pt, label)))
+  if kind == "Stroke" {
+    let lines = shapes.map(((_, start, end)) => (curve.move(point(start)), curve.line(point(end))))
+    return curve(stroke: stroke, ..lines.flatten())
   }
+  overlaid(for it in shapes {
+    if kind == "Polygon" {
+      (polygon(fill: fill, stroke: stroke, ..it.last().map(point)),)
+    } else if kind == "Circle" {
+      let (_, (x, y), radius) = it
+      (moved((x - radius, y - radius), circle(radius: radius * pixel, fill: fill, stroke: stroke)),)
+    } else { (label(it, fill),) }
+  })
 }
 
 #let picture(it, paints) = box(width: it.width * pixel, height: it.height * pixel, {
   set align(top + left)
-  for each in it.shapes { shape(each, paints.at(each.role)) }
+  overlaid(it.layers.map(((kind, role, shapes)) => layer(kind, shapes, paints.at(role))))
 })
