@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import gc
 import resource
 import socket
@@ -11,6 +12,7 @@ from datetime import UTC, datetime
 import click
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.workers.base import Worker
 
 from grader.errors import Refusal
 from grader.records.auth import accounts
@@ -60,6 +62,7 @@ def run(host: str, port: int, workers: int) -> None:
         asgi_lifespan="off",
         # Also the longest pause within a request's body.
         timeout=PAUSE_SECONDS,
+        post_worker_init=_keep_backlog,
         when_ready=lambda _arbiter: background.start(),
         on_exit=lambda _arbiter: background.stop(GRACE_SECONDS),
         preload_app=True,
@@ -72,6 +75,12 @@ def run(host: str, port: int, workers: int) -> None:
         loglevel="warning",
     )
     application.run()
+
+
+def _keep_backlog(worker: Worker) -> None:
+    """As a worker starts, asyncio cuts the queue of new connections to 100, and the system drops the rest."""
+    for listener in worker.sockets:
+        asyncio.get_event_loop().call_later(0.01, listener.listen, worker.cfg.backlog)
 
 
 def _allow_open_files() -> None:

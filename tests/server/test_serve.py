@@ -139,6 +139,26 @@ def test_a_students_slow_large_posts_do_not_stall_the_server(servers):
         assert links[0].recv(12) == b"HTTP/1.1 422"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="It finds the process through /proc")
+def test_a_class_can_connect_while_the_workers_are_busy(servers):
+    server = servers[0]
+    assert status_of(server, "/healthz") == 200
+    children = Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split()
+    [worker] = set(map(int, children)) - {eventually(lambda: background_of(server))}
+    with ExitStack() as stack:
+        os.kill(worker, signal.SIGSTOP)
+        stack.callback(os.kill, worker, signal.SIGCONT)
+        # One that finds the queue full is tried again only after a second.
+        links = [
+            stack.enter_context(socket.create_connection(("127.0.0.1", server.port), 0.9)) for _ in range(300)
+        ]
+        os.kill(worker, signal.SIGCONT)
+        links[-1].settimeout(PATIENCE)
+        links[-1].sendall(b"GET /healthz HTTP/1.0\r\n\r\n")
+
+        assert links[-1].recv(12).endswith(b"200")
+
+
 def test_a_large_reply_arrives_whole(servers):
     with urlopen(f"http://127.0.0.1:{servers[0].port}/static/swagger/swagger-ui-bundle.js") as reply:
         assert reply.read() == (files("flask_swagger_ui") / "dist" / "swagger-ui-bundle.js").read_bytes()
