@@ -38,7 +38,8 @@ Chore = Callable[[Session, datetime], object]
 
 # With the seconds between runs.
 CHORES: dict[Chore, float] = {
-    deadlines.sweep: 5,
+    # Often, since it also takes a share of the class when staff close a set.
+    deadlines.sweep: POLL_SECONDS,
     drawing_ahead.top_up: 1,
     # Anyone can begin an LTI login, so their rows are not left to pile up.
     housekeeping.remove_expired: 60,

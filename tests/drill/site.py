@@ -4,6 +4,7 @@ import http.client
 import json
 import os
 import shutil
+import select
 import signal
 import subprocess
 import sys
@@ -84,8 +85,13 @@ class Server:
 
     def kill(self):
         if self.process.returncode is None:
+            children = self.children()
             os.killpg(self.process.pid, signal.SIGKILL)
             self.process.wait()
+            # They hold the database until they are gone.
+            for child in children:
+                with suppress(OSError), open(os.pidfd_open(child)) as ended:
+                    select.select([ended], [], [], 5)
 
     def children(self, last_argument=b""):
         """The ids of its living child processes whose command ends so."""

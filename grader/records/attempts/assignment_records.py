@@ -139,14 +139,18 @@ def batches(
     db: Session,
     problem_set: ProblemSet,
     ids: Sequence[int],
-    shuffled: bool = False,
+    while_true: sa.ColumnElement[bool] | None = None,
     reread_set: bool = True,
 ) -> Iterator[list[AssignmentRecord]]:
-    """These assignment records of the set, a few at a time and with their submissions."""
+    """These assignment records of the set, a few at a time and with their submissions.
+
+    Work that makes `while_true` false can be shared: the order is then random, and what is done is left out.
+    """
+    query = _BATCH if while_true is None else _BATCH.where(while_true)
     set_id, size = problem_set.id, max(1, min(50, BATCH_QUESTIONS // (len(problem_set.questions) or 1)))
     firsts = range(0, len(ids), size)
-    for first in random.sample(firsts, len(firsts)) if shuffled else firsts:
-        batch = list(db.scalars(_BATCH, {"ids": ids[first : first + size]}).unique())
+    for first in firsts if while_true is None else random.sample(firsts, len(firsts)):
+        batch = list(db.scalars(query, {"ids": ids[first : first + size]}).unique())
         # After the records, so that the set is no older than any change that they have had.
         if reread_set and not db.scalars(_SET, {"id": set_id}).unique().one_or_none():
             raise NotFound(NO_SUCH_SET)

@@ -26,8 +26,9 @@ def sweep(db: Session, now: datetime, course_id: int | None = None) -> None:
     overdue = sa.select(ProblemSet, AssignmentRecord.id).join(AssignmentRecord).join(Attempt)
     for problem_set, record_id in db.execute(overdue.where(in_scope, Attempt.expires_at <= now)).all():
         expired[problem_set].append(record_id)
+    is_overdue = AssignmentRecord.attempts.any(Attempt.expires_at <= now)
     for problem_set, ids in expired.items():
-        for batch in assignment_records.batches(db, problem_set, ids, shuffled=True):
+        for batch in assignment_records.batches(db, problem_set, ids, is_overdue):
             _update_batch(db, batch, now)
 
     closed = (ProblemSet.closes_at <= now) | ProblemSet.closed_at.is_not(None)
@@ -50,11 +51,11 @@ def update_class(db: Session, problem_set: ProblemSet, now: datetime) -> Iterato
     done = 0
     while problem_set.is_being_updated or release_if_due(db, problem_set, now):
         revision, here = problem_set.revision, AssignmentRecord.problem_set_id == problem_set.id
-        behind = sa.select(AssignmentRecord.id).where(here, AssignmentRecord.set_revision < revision)
+        is_behind = AssignmentRecord.set_revision < revision
+        behind = sa.select(AssignmentRecord.id).where(here, is_behind)
         ids = db.scalars(behind).all()
         total = done + len(ids)
-        # In random order, so that two who do it at once seldom mark the same drafts.
-        for batch in assignment_records.batches(db, problem_set, ids, shuffled=True):
+        for batch in assignment_records.batches(db, problem_set, ids, is_behind):
             _update_batch(db, batch, now)
             done += len(batch)
             yield done, total
