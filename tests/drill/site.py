@@ -3,8 +3,8 @@
 import http.client
 import json
 import os
-import shutil
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -90,7 +90,7 @@ class Server:
             self.process.wait()
             # They hold the database until they are gone.
             for child in children:
-                with suppress(OSError), open(os.pidfd_open(child)) as ended:
+                with suppress(OSError), os.fdopen(os.pidfd_open(child)) as ended:
                     select.select([ended], [], [], 5)
 
     def children(self, last_argument=b""):
