@@ -148,11 +148,9 @@ class Builder:
     ) -> Any:
         try:
             result = _wrapped(rule(*arguments, **options or {}))
+            return self.counted(result) if isinstance(result, Expression) else result
         except _MISUSED:
             raise Unreadable(_("Check what is given to `%(seen)s`.", seen=syntax.quoted(node))) from None
-        if isinstance(result, Expression):
-            result = self.counted(result)
-        return result
 
     def sequence(self, items: list[Any]) -> list[Any]:
         """A list may hold another many times over, so it is paid for in full."""

@@ -97,6 +97,9 @@ class Interpreter(Builder):
         self._evaluation = Evaluation({}, _ANY_PRECISION)
         self._results: list[_Result] = []
         self._guards: set[int] = set()
+        # By an array's id: what has been written over it, and the array and index that it is a view of.
+        self._written: dict[int, Expression] = {}
+        self._views: dict[int, tuple[Expression, Any]] = {}
         self._language, self._depth = "", 0
         self._last: Any = None
 
@@ -156,7 +159,7 @@ class Interpreter(Builder):
         match node := self._mended.get(node, node):
             case ast.Name(name) if name in self.names:
                 self.spend(1)
-                return self.names[name]
+                return self._latest(self.names[name])
             case ast.Lambda():
                 return _Function(node, self.names)
             case ast.IfExp(test, yes, no):
@@ -199,12 +202,17 @@ class Interpreter(Builder):
         if options.pop("out", None) is None:
             return super().call(node, function, arguments, options)
         target = next(each.value for each in getattr(node, "keywords", ()) if each.arg == "out")
-        return self._assign(target, super().call(node, function, arguments, options))
+        return self._assign(target, super().call(node, function, arguments, options), in_place=True)
 
     def item(self, owner: Any, index: Any) -> Any:
         if type(owner) is tuple or (type(owner) is list and not isinstance(index, tuple)):
             return owner[index]
-        return self._indexed(lambda x, at: np.asarray(x)[at], [owner], index)
+        found = self._indexed(lambda x, at: np.asarray(x)[at], [owner], index)
+        parts = index if type(index) is tuple else (index,)
+        is_copy = any(isinstance(part, list) or getattr(part, "shape", ()) for part in parts)
+        if isinstance(owner, Expression) and not is_copy:
+            self._views[found.id] = owner, index
+        return found
 
     def apply(
         self, node: ast.AST, rule: Rule, arguments: Sequence[Any], options: Mapping[str, Any] | None = None
@@ -215,11 +223,13 @@ class Interpreter(Builder):
             if 0 in array.shape:
                 return Constant(0) if rule in _ADDING_UP else array
         try:
-            return super().apply(node, rule, arguments, options)
+            result = super().apply(node, rule, arguments, options)
         except ExpressionError as error:
             if isinstance(error.reason, TooLarge):
                 raise too_much_work() from None
             raise _shapes_differ(node, arrays) from None
+        # A copy is another array, though it has the same entries.
+        return self._worked_out(result) if arrays and result is arrays[0] and result.shape else result
 
     def counted(self, result: Expression) -> Expression:
         """Each result is worked out at once, so that loops and indexes can use it."""
@@ -270,9 +280,8 @@ class Interpreter(Builder):
 
     def _worked_out(self, formula: Expression) -> Expression:
         value, operands = self._evaluation.value(formula), formula.operands
-        is_truths = formula.operation.is_test or (
-            formula.operation.form == "moves" and _is_truths(operands[0])
-        )
+        moved = operands[0] if formula.operation.form == "moves" else formula
+        is_truths = formula.operation.is_test or _is_truths(moved)
         if not (is_truths or any(isinstance(each, Given) for each in operands) or formula.inputs):
             return Constant(value)
         self._results.append(_Result(formula, value, is_truths))
@@ -328,7 +337,7 @@ class Interpreter(Builder):
                     # NumPy writes into the array that is there.
                     if isinstance(old, Expression) and old.shape and found.shape != old.shape:
                         raise _shapes_differ(statement, [old, new])
-                    self._last = self._assign(target, found)
+                    self._last = self._assign(target, found, in_place=True)
                 case ast.FunctionDef(name):
                     self.names[name] = self._last = _Function(statement, self.names)
                 case ast.If(test, yes, no):
@@ -345,10 +354,13 @@ class Interpreter(Builder):
                 return self.value(each)
         return self.value(node)
 
-    def _assign(self, target: ast.expr, value: Any) -> Any:
+    def _assign(self, target: ast.expr, value: Any, in_place: bool = False) -> Any:
         """Gives the whole of what has changed."""
         match target:
             case ast.Name(name):
+                old = self.names.get(name)
+                if in_place and isinstance(value, Expression) and getattr(old, "shape", ()):
+                    self._write(target, old, value)
                 self.names[name] = value
             case ast.Tuple(targets) | ast.List(targets):
                 if len(items := self.items(target, value)) != len(targets):
@@ -359,11 +371,24 @@ class Interpreter(Builder):
                 old = self.value(owner)
                 if not getattr(value, "size", 1):
                     return old
-                return self._assign(
-                    owner, self.apply(target, self._with_item, [old, self.value(index), value])
-                )
+                changed = self.apply(target, self._with_item, [old, self.value(index), value])
+                return self._assign(owner, changed, in_place=True)
             case _:
                 raise syntax.not_allowed(target)
+        return value
+
+    def _write(self, node: ast.AST, array: Any, value: Expression) -> None:
+        """Every name of the array gets the new entries, and so does the array that it is a view of."""
+        if (array := self._latest(array)) is (value := self._latest(value)):
+            return
+        self._written[array.id] = value
+        if view := self._views.get(array.id):
+            self._views[value.id] = owner, index = view
+            self._write(node, owner, self.apply(node, self._with_item, [self._latest(owner), index, value]))
+
+    def _latest(self, value: Any) -> Any:
+        while isinstance(value, Expression) and value.id in self._written:
+            value = self._written[value.id]
         return value
 
     def _with_item(self, owner: Any, index: Any, value: Any) -> Any:

@@ -234,7 +234,9 @@ class Steps:
                     }
                     if inputs["room"].shape or not is_number:
                         raise Refusal("else None needs one condition, and a step that asks for numbers.")
-                    wrong = opaque(lambda room, value: value if room else None, inputs, numeric=True)
+                    wrong = opaque(_if_room, inputs, numeric=True)
+                    # It takes the values as they are, with no need to convert them.
+                    wrong.function = _if_room
                 case tree:
                     wrong = self._builder.expression(tree)
         if declared.title or declared.id in DERIVED:
@@ -272,6 +274,10 @@ class Steps:
                 yield givens.filled(words, values)
 
         return explanation
+
+
+def _if_room(room: Any, value: Any) -> Any:
+    return value if room else None
 
 
 def _is_clearer_as_written(step: DeclaredStep) -> bool:

@@ -108,12 +108,13 @@ class Trials:
         built_on = case.sources([*structural, *givens.sizes_of(case.givens)])
         written = {n for n in needed if not case.givens[n].value.names and n not in givens.drawn}
         loose = needed & (seen - {*step.using} | written & built_on)
+        fixed = loose | needed & built_on
         is_array = any(node.ndim > 1 for node in (key.formula, *key.using.values())) or key.formula.size > 3
         count = TRIALS_OF_AN_ARRAY if is_array else TRIALS_OF_A_NUMBER
 
         def trials(values: Mapping[str, Any]) -> list[Trial]:
-            # The key may itself hold a size or an index. Those then stay as they are in this variant.
-            for kept in (loose, loose | needed & built_on):
+            # More stays as in this variant if the key holds a size or an index, or if nudged numbers fail.
+            for kept in (loose, fixed, fixed | written):
                 known = [{n: values[n] for n in sorted(names)} for names in (kept, written - kept)]
                 spelt = json.dumps(known, default=np.ndarray.tolist)
                 if found := _drawn(self, name, key.text, spelt, count):
