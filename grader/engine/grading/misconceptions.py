@@ -80,13 +80,18 @@ def carried(step: Step, unseen: Sequence[Step], evaluation: Evaluation) -> Itera
 
 
 def _carry(step: Step, plan: Iterable[tuple[Step, Misconception]], before: Evaluation) -> Iterator[Diagnosis]:
-    evaluation, first = before.afresh(), None
+    evaluation, first = before, None
     for place, (mistake, result) in plan:
         if (value := evaluation.value(result)) is None:
             continue
         # Nothing can be carried on from a result of the wrong shape.
         if place is not step and np.shape(value) != np.shape(before.value(place)):
             return
+        if not first:
+            # Up to the first mistake, all is as it was.
+            evaluation = before.afresh()
+            evaluation.values |= {id_: known for id_, known in before.values.items() if id_ < place.id}
+            evaluation.values[result.id] = value
         evaluation.replace(place, result)
         first = first or Diagnosis(mistake, place, step, evaluation)
     if first:
