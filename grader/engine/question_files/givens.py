@@ -57,7 +57,7 @@ class Givens:
         values: Values = {}
         with np.errstate(all="ignore"):
             for name in self._rules:
-                values[name] = kept[name] if kept and name in kept else self.work_out(name, values, draw)
+                values[name] = kept[name] if kept and name in kept else self._work_out(name, values, draw)
             for formula, condition in self._required if required else ():
                 met = condition(values)
                 if not (met.all() if type(met) is np.ndarray else met):
@@ -73,7 +73,7 @@ class Givens:
             if advice:
                 raise Unmet(step.value.place, advice)
 
-    def work_out(self, name: str, values: Values, draw: Draw | None = None) -> Any:
+    def _work_out(self, name: str, values: Values, draw: Draw | None = None) -> Any:
         try:
             return self._rules[name](values, draw)
         except Refusal as refusal:
@@ -82,7 +82,7 @@ class Givens:
     def without_drawing(self, name: str, values: Values) -> Any:
         try:
             with np.errstate(all="ignore"):
-                return self.work_out(name, values)
+                return self._work_out(name, values)
         except Unmet as unmet:
             raise unmet.refusal() from None
 

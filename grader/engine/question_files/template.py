@@ -45,10 +45,9 @@ class QuestionFile(Template):
     def __init__(self, id: str, fields: Mapping[str, Any], source: str | None = None) -> None:
         top, cases = read_cases(fields)
         self.fields, self.source = fields, source
-        self._cases = {case.name: (case, Givens(case)) for case in cases}
-        self._trials = {
-            name: Trials(givens, partial(self._with, name)) for name, (_case, givens) in self._cases.items()
-        }
+        self._cases = {case.name: case for case in cases}
+        self._givens_of = {case.name: Givens(case) for case in cases}
+        self._trials = {n: Trials(givens, partial(self._with, n)) for n, givens in self._givens_of.items()}
         self._precisions = {case.name: _precision(case) for case in cases}
         self._samples_by_case: dict[str, dict[str, Any]] = {}
         title = words.filled() if (words := top.words("title")) else _("Question")
@@ -87,7 +86,7 @@ class QuestionFile(Template):
         return suited[0] if len(suited) == 1 else draw.choice(suited)
 
     def _draw(self, draw: Draw, name: str) -> dict[str, Any]:
-        case, givens = self._cases[name]
+        case, givens = self._cases[name], self._givens_of[name]
         values = givens.draw(draw)
         for step in case.steps.values():
             if step.shuffle:
@@ -95,7 +94,7 @@ class QuestionFile(Template):
         return values | {"case": name or None}
 
     def _built(self, inputs: dict[str, Any]) -> list[Step]:
-        case, givens = self._cases[inputs["case"] or ""]
+        case = (givens := self._givens_of[inputs["case"] or ""]).case
         varying = set(givens.drawn)
         for name, given in case.givens.items():
             if not varying.isdisjoint(given.value.names):
@@ -106,7 +105,7 @@ class QuestionFile(Template):
 
     def _with(self, name: str, givens: dict[str, Any]) -> Variant:
         """The case's variant with these givens. Choices that have no order yet are in the author's."""
-        steps = self._cases[name][0].steps.values()
+        steps = self._cases[name].steps.values()
         orders = {order_of(step): np.arange(len(step.choices)) for step in steps if step.shuffle}
         values = dict.fromkeys(self._declared or ()) | orders | givens | {"case": name or None, "ask": None}
         return Variant(self, values, self._precisions[name] or USUAL, None)
@@ -115,7 +114,7 @@ class QuestionFile(Template):
         return self._precisions[values["case"] or ""]
 
     def question_for(self, values: dict[str, Any]) -> list[Block]:
-        case, givens = self._cases[values["case"] or ""]
+        case = (givens := self._givens_of[values["case"] or ""]).case
         pictures = [picture(each, givens, values) for each in case.pictures]
         return [givens.filled(case.text, values), *pictures, *_listed(case, values)]
 
@@ -130,7 +129,7 @@ class QuestionFile(Template):
         name = given.get("case") or ""
         if not isinstance(name, str) or name not in self._cases:
             raise misfit("case", f"one of {', '.join(self._cases) or 'none'}", name)
-        case, givens = self._cases[name]
+        case, givens = self._cases[name], self._givens_of[name]
         sample, values = self._sample(name), dict[str, Any]()
         for each, about in case.givens.items():
             if given.get(each) is not None:
@@ -161,7 +160,7 @@ class QuestionFile(Template):
         draw, tries = Draw(0), 0
         while name not in self._samples_by_case:
             try:
-                self._samples_by_case[name] = self._cases[name][1].draw(draw, required=False)
+                self._samples_by_case[name] = self._givens_of[name].draw(draw, required=False)
             except Unmet as unmet:
                 if (tries := tries + 1) == 100:
                     raise unmet.refusal() from None
@@ -170,7 +169,7 @@ class QuestionFile(Template):
     @cached_property
     def tried(self) -> QuestionFile:
         """The question, once each of its cases is known to draw, to print and to mark its own key."""
-        for name, (case, _givens) in self._cases.items():
+        for name, case in self._cases.items():
             variants = [self._with(name, values) for values in self._some_draws(name)]
             with np.errstate(all="ignore"):
                 for step in variants[0].steps:
@@ -198,7 +197,7 @@ class QuestionFile(Template):
                 unmet[error.advice, error.place] += 1
             if len(found) == ENOUGH_DRAWS:
                 return found
-            if (work := self._cases[name][1].work(self._sample(name))) > MAX_VARIANT_WORK:
+            if (work := self._givens_of[name].work(self._sample(name))) > MAX_VARIANT_WORK:
                 raise FileError("The givens and conditions take too much work. Use smaller arrays.", "givens")
             if tries * work > 100 * MAX_VARIANT_WORK:
                 break

@@ -18,7 +18,8 @@ from grader.engine.kinds import Textual
 from grader.engine.mistakes import DERIVED, Mistake
 from grader.engine.parsing import Entries
 from grader.engine.parsing.formulas import read_formula
-from grader.engine.parsing.programs import Interpreter, Program, ShapesDiffer
+from grader.engine.parsing.programs import Interpreter, Program
+from grader.engine.parsing.recording import ShapesDiffer
 from grader.engine.question_files.trials import AGREEMENT, Key, Target, Trial
 from grader.engine.results import Mark
 from grader.errors import Unreadable

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.engine.parsing.formulas import read_formula, typeset_formula
-from grader.engine.parsing.programs import Interpreter, ShapesDiffer
+from grader.engine.parsing.programs import Interpreter
+from grader.engine.parsing.recording import ShapesDiffer
 from grader.errors import Unreadable
 from grader.render import mathml
 
