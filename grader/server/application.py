@@ -17,9 +17,11 @@ from gunicorn.workers.base import Worker
 from grader.errors import Refusal
 from grader.records.auth import accounts
 from grader.records.database import POOL_SIZE, open_session
+from grader.server import memory
 from grader.server.asgi import Site
 from grader.server.supervisor import Supervisor
 from grader.server.warm_up import warm_up
+from grader.settings import load_settings
 from grader.web import addresses
 from grader.web.app import create_app
 from grader.web.middleware import logs
@@ -46,7 +48,10 @@ class Application(BaseApplication):  # type: ignore[misc]
 
 def run(host: str, port: int, workers: int) -> None:
     logs.to_standard_error()
-    app = create_app()
+    settings = load_settings()
+    memory.share_one_heap()
+    memory.migrate_apart(settings)
+    app = create_app(settings)
     listener = _listen(host, port)
     _announce(app, *listener.getsockname()[:2])
     warm_up(app)
@@ -55,7 +60,7 @@ def run(host: str, port: int, workers: int) -> None:
     gc.freeze()
     background = Supervisor()
     application = Application(
-        Site(app, POOL_SIZE, 0 if app.config["SETTINGS"].database_url else HEAD_START_SECONDS),
+        Site(app, POOL_SIZE, 0 if settings.database_url else HEAD_START_SECONDS),
         bind=f"fd://{listener.detach()}",
         workers=workers,
         worker_class="asgi",

@@ -82,7 +82,7 @@ class Site:
 
         def begin() -> tuple[Iterator[bytes], bytes, str, Iterable[tuple[str, str]]]:
             reply, status, headers = run_wsgi_app(app, environ)
-            chunks = _closing(reply)
+            chunks = _pieces(reply)
             return chunks, _some(chunks), status, headers
 
         path = environ["REQUEST_METHOD"], addresses.unframed(environ["PATH_INFO"])
@@ -99,9 +99,12 @@ class Site:
         await send({"type": "http.response.body", "body": chunk})
 
 
-def _closing(reply: Any) -> Iterator[bytes]:
+def _pieces(reply: Any) -> Iterator[bytes]:
+    """The reply in small pieces, so that a large one is not copied whole on its way out."""
     try:
-        yield from reply
+        for chunk in reply:
+            for start in range(0, len(chunk), _IN_MEMORY_BYTES):
+                yield chunk[start : start + _IN_MEMORY_BYTES]
     finally:
         getattr(reply, "close", lambda: None)()
 

@@ -21,11 +21,13 @@ def worker() -> None:
     signal.pthread_sigmask(signal.SIG_BLOCK, endings)
     from grader.lms.client import Client
     from grader.records.database.schema import open_database
+    from grader.server import memory
     from grader.server.worker import Worker
     from grader.settings import load_settings
     from grader.web.middleware import logs
 
     logs.to_standard_error()
+    memory.share_one_heap()
     settings = load_settings()
     loop = Worker(open_database(settings), Client(settings.allow_networks), lambda: datetime.now(UTC))
 

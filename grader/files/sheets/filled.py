@@ -8,8 +8,6 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from xlsxwriter.utility import xl_col_to_name
-
 from grader.errors import Refusal
 from grader.files import tables
 from grader.files.papers import Paper, Student, letter
@@ -71,6 +69,8 @@ class Header:
         return row.cell(self.named[name]) if name in self.named else ""
 
     def where(self, row: int, column: int) -> str:
+        from xlsxwriter.utility import xl_col_to_name
+
         return f"Row {row}, column {xl_col_to_name(column)} ({self.row.cell(column)})"
 
 

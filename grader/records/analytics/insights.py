@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import statistics
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -150,11 +151,13 @@ def _questions(db: Session, problem_set: ProblemSet, uncounted: set[int]) -> lis
         .join(AttemptQuestion)
         .join(Submission)
         .where(Submission.fault.is_(None))
-        .order_by(AttemptQuestion.id, Submission.id)
+        # In the order of the indexes, so that the rows need no sorting.
+        .order_by(AssignmentRecord.membership_id, Attempt.number, AttemptQuestion.number, Submission.id)
         .execution_options(yield_per=ROWS_AT_ONCE)
     )
     set_questions = {each.id: each for each in problem_set.questions}
     tallies: dict[int, dict[tuple[str, str | None], _Tally]] = {id_: {} for id_ in set_questions}
+    students: dict[int, tuple[str, str, int]] = {}
     for _id, found in groupby(db.execute(query), key=lambda row: row.id):
         rows = list(found)
         row = rows[0]
@@ -164,7 +167,9 @@ def _questions(db: Session, problem_set: ProblemSet, uncounted: set[int]) -> lis
             first = keys.corrected(set_questions[row.set_question_id], row.past_variant or row.variant)
             entry = (first["template"], keys.wording(first) if keys.is_own(first) else None)
             tally = tallies[row.set_question_id].setdefault(entry, _Tally())
-            who = Example(row.student_id, row.name, row.attempt_id, row.number)
+            # One copy of a student's id and name serves all their answers.
+            student = students.setdefault(row.attempt_id, (row.student_id, row.name, row.attempt_id))
+            who = Example(*student, row.number)
             tally.title = tally.title or _title(set_questions[row.set_question_id], first)
             tally.add(who, first, row.score, tries)
     numbers = problem_sets.plan_of(problem_set).numbers
@@ -219,7 +224,7 @@ def _wrong_choices(variant: dict[str, Any], marks: dict[str, Any]) -> Iterator[t
 class _Tally:
     def __init__(self) -> None:
         self.title: Text | None = None
-        self.scores: list[float] = []
+        self.scores = array("d")
         self.first_wrong: dict[tuple[str, None], list[Example]] = defaultdict(list)
         self.mistakes: dict[tuple[str, str], list[Example]] = defaultdict(list)
         self.wrong_choices: dict[tuple[str, str], list[Example]] = defaultdict(list)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_left, bisect_right
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 Owner = TypeVar("Owner")
 
@@ -16,20 +18,35 @@ SLACK = 3
 SURPLUS_DIGITS = 3
 
 
+class _Part:
+    """A class's keys to one part, sorted by their sums, so that a search is a bisection."""
+
+    def __init__(self, rows: array[float], size: int) -> None:
+        """Each row is the owner's place, and then `size` numbers."""
+        table = np.array(rows).reshape(-1, size + 1)
+        table = table[np.argsort(table[:, 1:].sum(axis=1), kind="stable")]
+        self._places, self._keys = table[:, 0].astype(int), table[:, 1:]
+        self._sums = self._keys.sum(axis=1)
+
+    def close_to(self, numbers: list[float], slack: float) -> Iterable[int]:
+        total, reach = sum(numbers), slack * len(numbers)
+        near = slice(self._sums.searchsorted(total - reach), self._sums.searchsorted(total + reach, "right"))
+        return map(int, self._places[near][(abs(self._keys[near] - numbers) <= slack).all(axis=1)])
+
+
 class Keys(Generic[Owner]):
-    """A class's keys to one question. Each part is sorted by its sum, so that a search is a bisection."""
+    """A class's keys to one question."""
 
     def __init__(self, keys: Iterable[tuple[Owner, dict[str, Any]]]) -> None:
         self._owners: list[Owner] = []
-        # For each part, rows of (sum, the owner's place, the numbers...).
-        self._rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
+        # By the part's name and size, since variants may differ in shape.
+        rows: dict[tuple[str, int], array[float]] = defaultdict(lambda: array("d"))
         for place, (owner, key) in enumerate(keys):
             self._owners.append(owner)
             for part, value in key.items():
                 if numbers := _numbers(value):
-                    self._rows[part].append((sum(numbers), place, *numbers))
-        for rows in self._rows.values():
-            rows.sort()
+                    rows[part, len(numbers)].extend([place, *numbers])
+        self._parts = {(part, size): _Part(found, size) for (part, size), found in rows.items()}
 
     def matches(self, marks: dict[str, Any], decimals: int) -> list[tuple[Owner, list[str]]]:
         """Whose keys the wrong parts of an answer match, and in which parts; the best match first."""
@@ -53,22 +70,14 @@ class Keys(Generic[Owner]):
             return []
         agreeing: dict[int, list[str]] = defaultdict(list)
         for part, numbers in typed.items():
-            for place in self._close_to(part, numbers, slack) if any(numbers) else ():
+            keys = self._parts.get((part, len(numbers)))
+            for place in keys.close_to(numbers, slack) if keys and any(numbers) else ():
                 agreeing[place].append(part)
         return [
             (self._owners[place], parts)
             for place, parts in sorted(agreeing.items(), key=lambda item: -len(item[1]))
             if is_telling(parts)
         ]
-
-    def _close_to(self, part: str, numbers: list[float], slack: float) -> Iterable[int]:
-        rows, total, reach = self._rows[part], sum(numbers), slack * len(numbers)
-        first, last = bisect_left(rows, (total - reach,)), bisect_right(rows, (total + reach, math.inf))
-        for _sum, place, *key in rows[first:last]:
-            if len(key) == len(numbers) and all(
-                abs(a - b) <= slack for a, b in zip(key, numbers, strict=True)
-            ):
-                yield place
 
 
 def _numbers(value: Any) -> list[float]:

@@ -7,20 +7,17 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import orjson
 import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from grader.errors import Refusal
 from grader.records.database.sqlite_driver import Connection
 from grader.settings import Settings
-
-if TYPE_CHECKING:
-    from sqlalchemy.dialects import postgresql, sqlite
 
 SQLITE_FILE = "grader.sqlite3"
 POOL_SIZE = 8
@@ -169,10 +166,7 @@ def upsert(db: Session, model: Any) -> sqlite.Insert | postgresql.Insert:
 
 
 def upsert_in(dialect: str, model: Any) -> sqlite.Insert | postgresql.Insert:
-    # Only the dialect in use is loaded. PostgreSQL's would keep 3 MB in every worker.
-    return cast(
-        "sqlite.Insert | postgresql.Insert", import_module(f"sqlalchemy.dialects.{dialect}").insert(model)
-    )
+    return sqlite.insert(model) if dialect == "sqlite" else postgresql.insert(model)
 
 
 def insert_or_skip(db: Session, model: Any) -> sqlite.Insert | postgresql.Insert:

@@ -65,7 +65,7 @@ def migrate(engine: sa.Engine) -> None:
 
 
 def upgrade(connection: sa.Connection, revision: str) -> None:
-    # Imported only here, since it would keep 9 MB in every worker.
+    # Imported only here, since few starts need it.
     from alembic import command
     from alembic.config import Config
 

@@ -118,6 +118,8 @@ class Connection(sqlite3.Connection):
         self.executescript("PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON; PRAGMA secure_delete=ON")
         # Otherwise the log would keep, for good, the size to which it grew during a long read.
         self.executescript(f"PRAGMA journal_size_limit={64 * 1024 * 1024}")
+        # In kB. Any other connection's commit empties it, and the system keeps the file's pages anyway.
+        self.executescript("PRAGMA cache_size=-512")
         # SQLite's own lower() knows only ASCII, and searches must find the same rows as on PostgreSQL.
         self.create_function("lower", 1, lambda text: text and str(text).lower(), deterministic=True)
 

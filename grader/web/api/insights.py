@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from apiflask import APIBlueprint
-from flask import g
+from flask import Response, g
 from pydantic import BeforeValidator
 
 from grader.records.analytics import flags, insights
@@ -91,9 +91,11 @@ class FlagOut(Out):
 
 @blueprint.get(f"{SET}/insights")
 @blueprint.output(InsightsOut)
-def show_insights(set_id: int) -> InsightsOut:
+def show_insights(set_id: int) -> Response:
     """Get the spread of scores, each question's difficulty, and where and how students go wrong."""
-    return InsightsOut.model_validate(insights.of_set(g.db, access.set_for(set_id, Role.ASSISTANT), g.now))
+    found = InsightsOut.model_validate(insights.of_set(g.db, access.set_for(set_id, Role.ASSISTANT), g.now))
+    # APIFlask would first make a dict of each example.
+    return Response(found.model_dump_json(), mimetype="application/json")
 
 
 @blueprint.get(f"{SET}/flags")
