@@ -8,7 +8,7 @@ and remembered.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -37,7 +37,7 @@ class Values:
     def __post_init__(self) -> None:
         shown = {}
         for symbol, value in self.values.items():
-            value = value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+            value = value.tolist() if isinstance(value, (np.ndarray, np.generic)) else value
             if not (value and type(value) is list and type(value[0]) is list and type(value[0][0]) is list):
                 shown[symbol] = value
                 continue
@@ -182,8 +182,7 @@ class Line(NamedTuple):
     result: str
 
 
-@dataclass(frozen=True)
-class WorkedStep:
+class WorkedStep(NamedTuple):
     """One step of a worked solution, shown in the order of these fields."""
 
     name: str
@@ -192,7 +191,7 @@ class WorkedStep:
     lines: Sequence[Line] = ()
     # The step's outcome: `Values` for numbers, else a sentence.
     outcome: Block | None = None
-    explanation: Sequence[Block] = field(default_factory=tuple)
+    explanation: Sequence[Block] = ()
 
     @property
     def needs_label(self) -> bool:

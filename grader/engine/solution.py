@@ -17,7 +17,8 @@ from grader.engine.expressions.printing import as_arithmetic, is_short, literal
 from grader.engine.expressions.tracing import call
 from grader.engine.graphs import Graph
 from grader.engine.kinds import AnyThatWorks
-from grader.engine.numerals import fixed, plain, typeset
+from grader.engine.numerals import all_fixed, plain, typeset
+from grader.engine.parsing import Entries
 from grader.engine.steps import Step
 from grader.language import Text, _
 
@@ -35,19 +36,18 @@ def worked_steps(
     for step in graph.needed:
         value = printed.value(step) if step.is_arithmetic else key.value(step)
         remarks: list[Block] = []
-        lines: list[Line] = []
-        digits: list[str] = []
+        results: list[str] = []
         if step.kind.rounded:
             digits = _digits(step, printed)
-            value = np.array(digits, float).reshape(value.shape)[()]
-            if digits != _digits(step, key):
+            value = np.array([*map(float, digits)]).reshape(value.shape)[()]
+            if step.sources and digits != _digits(step, key):
                 remarks.append(
                     _("With no rounding along the way, the last digit differs. Both earn full marks.")
                 )
-            digits = list(map(_trimmed, digits, key.value(step).ravel().tolist()))
-            lines = _lines(graph, step, printed, digits)
+            results = list(map(_trimmed, digits, key.value(step).ravel().tolist()))
         elif step.is_arithmetic:
-            lines = _lines(graph, step, printed, [str(n) for n in step.kind.entries(value).values])
+            results = [str(n) for n in step.kind.entries(value).values]
+        lines = _lines(graph, step, printed, results) if results else []
         if isinstance(step.kind, AnyThatWorks):
             remarks.append(_("This is one answer. Any other that works earns full marks too."))
         printed.override(step, value)
@@ -55,7 +55,7 @@ def worked_steps(
         if callable(told):
             told = call(told, arguments(step, printed) | {"answer": step.kind.as_python(value)})
         explanation = [*map(worded, [told] if isinstance(told, (str, Text)) else told), *remarks]
-        outcome = None if lines and np.size(value) == 1 else _outcome(step, value, digits)
+        outcome = None if lines and len(results) == 1 else _outcome(step, value, results)
         worked.append(WorkedStep(step.name, step.label, step.equation, lines, outcome, explanation))
     return worked
 
@@ -113,7 +113,7 @@ def _digits(step: Step, evaluation: Evaluation) -> list[str]:
                 for n, most in zip(numbers, np.ravel(error), strict=True)
             ]
         return [plain(float(precision.shorten(number))) for number in numbers]
-    return [fixed(number, precision.digits) for number in numbers]
+    return all_fixed(numbers, precision.digits)
 
 
 def _trimmed(digits: str, exact: float) -> str:
@@ -127,14 +127,13 @@ def _lines(graph: Graph, step: Step, printed: Evaluation, results: list[str]) ->
     formulas = entries(printed.traced(step.expression))
     if not formulas or len(formulas) > MAX_LINES or any(given.id in graph.hidden for given in step.givens):
         return []
-    symbols = _entry_symbols(step.symbol, np.shape(printed.value(step)))
-    worked = zip(symbols, (as_taken(formula, printed.value) for formula in formulas), results, strict=True)
-    # A number that is only copied needs no line.
-    return [
-        Line(symbol, as_arithmetic(formula, printed.value), typeset(result))
-        for symbol, formula, result in worked
-        if formula.operation.form == "entrywise"
-    ]
+    value, lines = printed.value, []
+    symbols = _entry_symbols(step.symbol, getattr(value(step), "shape", ()))
+    for symbol, entry, result in zip(symbols, formulas, results, strict=True):
+        # A number that is only copied needs no line.
+        if (formula := as_taken(entry, value)).operation.form == "entrywise":
+            lines.append(Line(symbol, as_arithmetic(formula, value), typeset(result)))
+    return lines
 
 
 @lru_cache(maxsize=1024)
@@ -146,13 +145,13 @@ def _entry_symbols(symbol: str, shape: tuple[int, ...]) -> list[str]:
 
 
 def _outcome(step: Step, value: Any, digits: list[str]) -> Block:
-    """`digits` spell the entries of a result that may be rounded."""
+    """`digits` spell the entries of a result that is arithmetic."""
     kind = step.kind
     if told := kind.outcome(value):
         return told
     found = kind.entries(value)
     if not (kind.rows or kind.columns):
-        return Values({step.symbol: np.reshape(digits, found.shape) if digits else found.to_json()})
+        return Values({step.symbol: (Entries(digits, found.shape) if digits else found).to_json()})
     # Laid out like its boxes, so that it is plain which number is which.
     digits = [typeset(each) for each in digits or map(plain, found.values)]
     width = len(kind.columns) or len(digits) // len(kind.rows)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -33,8 +33,7 @@ if TYPE_CHECKING:
 Outcome = tuple[Mistake, Step, Any]
 
 
-@dataclass(frozen=True)
-class Part:
+class Part(NamedTuple):
     """One thing asked. It holds nothing of the answer but its shape."""
 
     name: str
@@ -221,18 +220,21 @@ class Variant:
     def tolerance(self, part: str) -> Any:
         """How far from the key each entry may be: an array of the part's shape, zero where it is exact."""
         expected = self.expected(self.graph.by_name[part])
-        return np.reshape(expected.tolerance or np.zeros(expected.entries.shape), expected.entries.shape)
+        shape = expected.entries.shape
+        return np.array(expected.tolerance).reshape(shape) if expected.tolerance else np.zeros(shape)
 
-    @np.errstate(all="ignore")
     def mistaken(self, part: str) -> list[tuple[Mistake, Any]]:
         """Each mistake that first shows in this part, with the answer that it gives, as JSON."""
-        step = self.graph.by_name[part]
+        return [(each, _as_json(entries)) for each, entries in self.wrong_answers(self.graph.by_name[part])]
+
+    @np.errstate(all="ignore")
+    def wrong_answers(self, step: Step) -> list[tuple[Mistake, Entries]]:
         key = self.expected(step)
         found, seen, tolerance = [], [key.entries], key.tolerance
         for mistake, _made_at, entries in written_out(step, self.outcomes(step)):
-            if not any(entries.is_near(other, tolerance) for other in seen):
+            if not any(map(entries.is_near, seen, repeat(tolerance))):
                 seen.append(entries)
-                found.append((mistake, _as_json(entries)))
+                found.append((mistake, entries))
         return found
 
     def outcomes(self, step: Step) -> list[Outcome]:

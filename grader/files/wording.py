@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from grader.engine import Part, plain
+from grader.engine import plain
 from grader.language import Text, _
 
 SOLUTION = _("Worked solution")
@@ -31,6 +31,6 @@ def is_symbol(label: Text) -> bool:
     return all(span.style == "math" for span in label.spans())
 
 
-def takes_equals(part: Part) -> bool:
-    """Whether an equals sign may follow its label."""
-    return part.kind != "shape" and is_symbol(part.label)
+def takes_equals(label: Text, kind: str) -> bool:
+    """Whether an equals sign may follow the label of a part of this kind."""
+    return kind != "shape" and is_symbol(label)

@@ -65,21 +65,24 @@ def affines(
     before = None
     for number, layer in enumerate(layers, 1):
         W, b = layer["W"], layer.get("b")
-        fault = f"W of layer {number} has the shape {W.shape}, but needs a"
         if notation == BIAS_AS_WEIGHT:
             if b is not None or W.shape[1] < 2:
-                raise Refusal(f"{fault} first column for the biases in this notation, and no b.", "layers")
+                raise _misshapen(number, layer, "first column for the biases in this notation, and no b")
             W, b = W[:, 1:], W[:, 0]
         affine = Affine(W, b, layout, notation == ROW_VECTORS)
         inputs, neurons = affine.sizes
         if b is not None and len(b) != neurons:
-            raise Refusal(f"{fault} {of_neuron} for each of the {len(b)} biases.", "layers")
+            raise _misshapen(number, layer, f"{of_neuron} for each of the {len(b)} biases")
         if before not in (None, inputs):
-            raise Refusal(
-                f"{fault} {of_input} for each of the {before} neurons of layer {number - 1}.", "layers"
+            raise _misshapen(
+                number, layer, f"{of_input} for each of the {before} neurons of layer {number - 1}"
             )
         before = neurons
         yield affine
+
+
+def _misshapen(number: int, layer: Layer, needed: str) -> Refusal:
+    return Refusal(f"W of layer {number} has the shape {layer['W'].shape}, but needs a {needed}.", "layers")
 
 
 def neuron_axis(layout: str | None) -> int:
@@ -96,8 +99,8 @@ def forward(x: Any, layers: Sequence[Layer], layout: str | None = None) -> list[
 
 
 def sizes_of(layers: Sequence[Layer], notation: str | None = None) -> list[int]:
-    sizes = [affine.sizes for affine in affines(layers, notation=notation)]
-    return [sizes[0][0], *(neurons for _inputs, neurons in sizes)]
+    shapes = [layer["W"].shape[:: -1 if notation == ROW_VECTORS else 1] for layer in layers]
+    return [shapes[0][1] - (notation == BIAS_AS_WEIGHT), *[neurons for neurons, _inputs in shapes]]
 
 
 def activations_of(layers: Sequence[Layer]) -> list[str]:

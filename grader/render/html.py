@@ -45,8 +45,8 @@ _LETTERS_BEFORE = {"+": 1, "−": 1, "=": 6, "≈": 6, "·": 12, "⋅": 12, "×"
 # A stop, or a Bengali ending, that is written close up to a formula.
 _CLOSE_UP = re.compile(r"\S{1,8}(?!\S)")
 _POWER = re.compile(r"\^([0-9.]+)")
-# The spaces at which a line of arithmetic may break, with the brackets that say how deep each lies.
-_JOINTS = re.compile(r"[(⌊⌈]|[)⌋⌉]| (?=[+−×/] )|(?<=,) ")
+# The spaces at which a line of arithmetic may break.
+_JOINTS = re.compile(" (?=[+−×/] )|(?<=,) ")
 
 
 def inline(text: Text | str, language: str, picture: Picture | None = None) -> Markup:
@@ -57,7 +57,7 @@ def inline(text: Text | str, language: str, picture: Picture | None = None) -> M
 
 
 def blocks(blocks: Iterable[Block], language: str, picture: Picture | None = None) -> Markup:
-    return Markup("".join([_block(block, language, picture or _picture) for block in blocks]))
+    return Markup(_blocks(blocks, language, picture or _picture))
 
 
 def solution(steps: Iterable[WorkedStep], language: str, picture: Picture | None = None) -> Markup:
@@ -66,19 +66,22 @@ def solution(steps: Iterable[WorkedStep], language: str, picture: Picture | None
         items.append(
             "<li>"
             + (f'<p class="worked-label">{_inline(step.label, language)}</p>' if step.needs_label else "")
-            + (_formulas([step.formula]) if step.formula else "")
+            + (_formulas(step.formula) if step.formula else "")
             + _lines(step.lines)
-            + str(blocks(step.closing, language, picture))
+            + _blocks(step.closing, language, picture or _picture)
             + "</li>"
         )
     return Markup(f'<ol class="worked">{"".join(items)}</ol>')
 
 
 def _inline(text: Text | str, language: str) -> str:
-    if isinstance(text, str):
-        return escape(text)
+    return escape(text) if isinstance(text, str) else _sentence(*text.spans(language))
+
+
+@lru_cache(maxsize=4096)
+def _sentence(*spans: Span) -> str:
     pieces: list[str] = []
-    for span in text.spans(language):
+    for span in spans:
         # A browser would break the line after a formula, even before a full stop.
         follows = span.style == "plain" and pieces and pieces[-1].endswith("</math>")
         if follows and (joined := _CLOSE_UP.match(span.text)):
@@ -89,7 +92,6 @@ def _inline(text: Text | str, language: str) -> str:
     return "".join(pieces)
 
 
-@lru_cache(maxsize=4096)
 def _span(span: Span) -> str:
     if span.style == "math":
         return _math(span.text, "")
@@ -115,23 +117,12 @@ def _picture(block: Network | Plot | Figure, language: str) -> str:
     return f'<img src="/figures/{block.name}" alt="{escape(block.alt)}">'
 
 
+def _blocks(blocks: Iterable[Block], language: str, picture: Picture) -> str:
+    return "".join([_block(block, language, picture) for block in blocks])
+
+
 def _block(block: Block, language: str, picture: Picture) -> str:
     match block:
-        case Markdown():
-            return str(blocks(block.blocks(language), language, picture))
-        case Items():
-            items = "".join([f"<li>{blocks(item, language, picture)}</li>" for item in block.items])
-            if block.start is None:
-                return f'<ul class="items">{items}</ul>'
-            return f'<ol class="items" start="{block.start}">{items}</ol>'
-        case Quote():
-            return f'<blockquote class="quoted">{blocks(block.blocks, language, picture)}</blockquote>'
-        case Grid():
-            return _grid(block, language)
-        case Text():
-            return f"<p>{_inline(block, language)}</p>"
-        case Formulas():
-            return _formulas(block.sources)
         case Values():
             caption = (
                 f'<p class="values-caption">{_inline(block.caption, language)}</p>' if block.caption else ""
@@ -140,6 +131,21 @@ def _block(block: Block, language: str, picture: Picture) -> str:
                 [_value(symbol, value, block.decimals) for symbol, value in block.values.items()]
             )
             return f'<div class="values">{caption}<div class="formulas">{values}</div></div>'
+        case Markdown():
+            return _blocks(block.blocks(language), language, picture)
+        case Text():
+            return f"<p>{_inline(block, language)}</p>"
+        case Formulas():
+            return _formulas(*block.sources)
+        case Items():
+            items = "".join([f"<li>{_blocks(item, language, picture)}</li>" for item in block.items])
+            if block.start is None:
+                return f'<ul class="items">{items}</ul>'
+            return f'<ol class="items" start="{block.start}">{items}</ol>'
+        case Quote():
+            return f'<blockquote class="quoted">{_blocks(block.blocks, language, picture)}</blockquote>'
+        case Grid():
+            return _grid(block, language)
         case Table():
             return _table(block, language)
         case Code():
@@ -171,7 +177,8 @@ def _math(source: str, attributes: str) -> str:
     return "<wbr>".join(f"<math{attributes}>{piece}</math>" for piece in pieces)
 
 
-def _formulas(sources: Sequence[str]) -> str:
+@lru_cache(maxsize=1024)
+def _formulas(*sources: str) -> str:
     display = ' displaystyle="true"'
     formulas = "".join([f"<div{_FOCUSABLE * ('&' in each)}>{_math(each, display)}</div>" for each in sources])
     return f'<div class="formulas">{formulas}</div>'
@@ -183,9 +190,9 @@ def _value(symbol: str, value: Any, decimals: int | None) -> str:
     if not notation.is_array(value):
         return f"<div><math>{name}<mn>{escape(typeset(rows[0][0]))}</mn></math></div>"
     # One escape for the whole matrix is several times quicker than one for each entry.
-    entries = escape(typeset("\n".join(["\t".join(row) for row in rows])))
+    entries = escape(typeset("\n".join(map("\t".join, rows))), quote=False)
     cells = entries.replace("\t", "</mn></mtd><mtd><mn>").replace("\n", "</mn></mtd></mtr><mtr><mtd><mn>")
-    wide = sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) + 6 > _PHONE_COLUMNS
+    wide = sum([max(map(len, column)) + 2 for column in zip(*rows, strict=True)]) + 6 > _PHONE_COLUMNS
     return (
         f'<div{_FOCUSABLE * wide}><math>{name}<mrow class="fenced square"><mo>[</mo>'
         f'<mtable columnalign="right"><mtr><mtd><mn>{cells}</mn></mtd></mtr></mtable>'
@@ -206,19 +213,16 @@ def _lines(lines: Sequence[Line]) -> str:
 
 def _breakable(arithmetic: str) -> str:
     """It breaks at its outermost signs, sums before products. Only a piece that is too long breaks inside."""
-    if len(arithmetic) <= _PHONE_COLUMNS:
+    if len(arithmetic) <= _PHONE_COLUMNS or len(pieces := _JOINTS.split(arithmetic)) == 1:
         return arithmetic.replace(" ", "\xa0")
-    depth, joints = 0, []
-    for found in _JOINTS.finditer(arithmetic):
-        if found[0] == " ":
-            joints.append(((depth, arithmetic[found.end()] not in "+−"), found.start()))
-        else:
-            depth += 1 if found[0] in "(⌊⌈" else -1
-    if not joints:
-        return arithmetic.replace(" ", "\xa0")
-    outermost = min(joints)[0]
-    cuts = [-1, *(place for rank, place in joints if rank == outermost), len(arithmetic)]
-    return " ".join([_breakable(arithmetic[start + 1 : end]) for start, end in pairwise(cuts)])
+    depth, ranks = 0, []
+    for before, after in pairwise(pieces):
+        depth += before.count("(") - before.count(")")
+        ranks.append(2 * depth + (after[0] not in "+−"))
+    outermost, terms = min(ranks), pieces[:1]
+    for rank, piece in zip(ranks, pieces[1:], strict=True):
+        terms.append(piece if rank == outermost else f"{terms.pop()} {piece}")
+    return " ".join(map(_breakable, terms))
 
 
 def _table(table: Table, language: str) -> str:

@@ -166,8 +166,8 @@ def _node(element: Element) -> Node:
 
 
 def _tight(node: Node) -> Node:
-    """In a script, as in TeX, signs take no space."""
-    if node.tag == "mo":
+    """In a script, as in TeX, signs take no space. Brackets take none anywhere."""
+    if node.tag == "mo" and node.text not in "()[]":
         return node._replace(attributes=tuple((dict(node.attributes) | dict(_NO_SPACE)).items()))
     return node._replace(children=tuple(map(_tight, node.children)))
 

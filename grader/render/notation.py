@@ -46,19 +46,16 @@ def spelt(node: Node) -> str:
 def digit_rows(value: Any, decimals: int | None) -> list[list[str]]:
     """The printed entries of a matrix, of a vector as a column, or of a number. Matrices are stacked."""
     value = value.tolist() if hasattr(value, "tolist") else value
-    rows = value if isinstance(value, list | tuple) else [value]
-    while rows and isinstance(rows[0], list) and isinstance(rows[0][0], list):
+    rows = value if isinstance(value, (list, tuple)) else [value]
+    if not (rows and isinstance(rows[0], (list, tuple))):
+        return [[digits(entry, decimals)] for entry in rows]
+    while isinstance(rows[0][0], list):
         rows = [row for matrix in rows for row in matrix]
-    return [
-        [digits(entry, decimals) for entry in row]
-        if isinstance(row, list | tuple)
-        else [digits(row, decimals)]
-        for row in rows
-    ]
+    return [[digits(entry, decimals) for entry in row] for row in rows]
 
 
 def is_array(value: Any) -> bool:
-    return isinstance(value, list | tuple) or bool(getattr(value, "ndim", 0))
+    return isinstance(value, (list, tuple)) or bool(getattr(value, "ndim", 0))
 
 
 def digits(value: float | str, decimals: int | None = None) -> str:

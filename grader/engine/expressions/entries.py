@@ -45,8 +45,10 @@ def as_taken(entry: Expression, value: Callable[[Expression], Any]) -> Expressio
     """An entry as a person works it: only the branch that applies, and 0 for a masked exponential."""
     if "branches" not in entry.notes:
         entry.notes["branches"] = [node for node in entry.nodes if node.operation in (WHERE, EXP)]
-    branches = entry.notes["branches"]
-    if not branches or all(node.operation is EXP and value(node.operands[0]) > -np.inf for node in branches):
+    for node in entry.notes["branches"]:
+        if node.operation is WHERE or not value(node.operands[0]) > -np.inf:
+            break
+    else:
         return entry
     if entry.operation is WHERE:
         return as_taken(entry.operands[1 if value(entry.operands[0]) else 2], value)

@@ -58,11 +58,12 @@ def as_arithmetic(entry: Expression, value: Callable[[Expression], Any]) -> str:
     values = [value(array).item(at) for array, at in places]
     # Only the signs decide where brackets go, so the rest is spelt once for all variants.
     signs = tuple([each < 0 for each in values])
-    if (sentence := sentences.get(signs)) is None:
+    sentence: str | None = sentences.get(signs)
+    if sentence is None:
         sentence = _sentence(entry, numbers, signs)
         if len(sentences) < MAX_SENTENCES:
             sentences[signs] = sentence
-    return str(sentence).format(*map(plain, map(abs, values))).replace("inf", "∞")
+    return sentence.format(*map(plain, map(abs, values))).replace("inf", "∞")
 
 
 def _sentence(entry: Expression, numbers: list[Expression], signs: tuple[bool, ...]) -> str:

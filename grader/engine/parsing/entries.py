@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from itertools import repeat
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from grader.errors import Unreadable
 from grader.language import _
 
@@ -48,11 +46,12 @@ class Entries(NamedTuple):
         return True
 
     def to_json(self) -> Any:
-        if len(self.shape) > 1:
-            return np.array(self.values, object).reshape(self.shape).tolist()
-        if self.shape:
-            return self.values
-        return list(self.values[0]) if isinstance(self.values[0], tuple) else self.values[0]
+        nested = self.values
+        if not self.shape:
+            return list(nested[0]) if isinstance(nested[0], tuple) else nested[0]
+        for length in self.shape[:0:-1]:
+            nested = [nested[start : start + length] for start in range(0, len(nested), length)]
+        return nested
 
 
 def is_blank(answer: object, depth: int = MAX_NESTING) -> bool:

@@ -58,7 +58,7 @@ class Page:
         self._folder, self._images = folder, images
         self._drawn: dict[str, Picture] = {}
         # Variants that share their steps share these very labels.
-        self._label = lru_cache(maxsize=1024)(self.inline)
+        self._label = lru_cache(maxsize=1024)(self._labelled)
 
     def inline(self, text: Text | str) -> str:
         return _portable(html.inline(text, self.language, self._image))
@@ -76,7 +76,10 @@ class Page:
         return self.blocks([*variant.question(), *advice])
 
     def label(self, part: Part) -> str:
-        return self._label(part.label) + " =" * wording.takes_equals(part)
+        return self._label(part.label, part.kind)
+
+    def _labelled(self, label: Text, kind: str) -> str:
+        return self.inline(label) + " =" * wording.takes_equals(label, kind)
 
     def options(self, part: Part) -> tuple[str, Mapping[str, Text]]:
         """An LMS's own options hold one line. Longer ones are listed above it, and chosen by letter."""
@@ -110,8 +113,8 @@ def encoded(xml: str) -> bytes:
 
 def digits(value: float, decimals: int) -> str:
     """With no exponent, no zeros at the end and no sign on zero."""
-    text = f"{value:.{decimals}f}".rstrip("0").rstrip(".")
-    return "0" if text == "-0" else text
+    text = f"{value:z.{decimals}f}"
+    return text.rstrip("0").rstrip(".")
 
 
 def _portable(markup: str) -> str:

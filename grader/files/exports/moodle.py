@@ -13,6 +13,7 @@ from typing import IO, Any
 from grader.engine import Part, Variant
 from grader.engine.grading.accounts import FEWEST_DECIMALS
 from grader.engine.grading.marking import IMPRECISE_CREDIT
+from grader.engine.parsing import Entries
 from grader.files import wording
 from grader.files.exports.groups import (
     AXES_SHOWN,
@@ -126,9 +127,7 @@ def _part(page: Page, variant: Variant, part: Part, key: Any, weight: int) -> st
     if part.options:
         choices = _choices(page, variant, part, key, weight)
         return f'<div style="flex-basis:100%"><p>{page.inline(part.label)}</p>{choices}</div>'
-    blanks = [
-        f"{{{weight}:NUMERICAL:{'~'.join(each)}}}" for each in _answers(variant, part, key, page.language)
-    ]
+    blanks = [f"{{{weight}:NUMERICAL:{'~'.join(each)}}}" for each in _answers(variant, part, page.language)]
     boxes = wording.shape(blanks) if part.kind == "shape" else _grid(page, part, blanks)
     return f'<div style="display:flex;align-items:center;gap:.5em"><div>{page.label(part)}</div>{boxes}</div>'
 
@@ -144,37 +143,38 @@ def _grid(page: Page, part: Part, blanks: Sequence[str]) -> str:
     return f'<table cellpadding="3"><tr>{"</tr><tr>".join(rows)}</tr></table>'
 
 
-def _answers(variant: Variant, part: Part, key: Any, language: str) -> Iterator[list[str]]:
+def _answers(variant: Variant, part: Part, language: str) -> Iterator[list[str]]:
     """For each entry, the answers that Moodle tries in turn: the key, the mistakes, the key cut short."""
-    rounded, decimals = part.kind == "numbers", variant.decimals
-    values = _flat(key)
-    tolerances = variant.tolerance(part.name).ravel().tolist() if rounded else [0] * len(values)
+    step, decimals = variant.graph.by_name[part.name], variant.decimals
+    key = variant.expected(step)
+    values = _boxed(key.entries)
+    tolerances = key.tolerance or [0] * len(values)
     mistakes = [
         (entries, _feedback(mistake.message, language))
-        for mistake, value in variant.mistaken(part.name)
+        for mistake, wrong in variant.wrong_answers(step)
         # A result of another shape cannot be typed into these boxes.
-        if len(entries := _flat(value)) == len(values) and (len(part.shape) < 2 or len(value) == len(key))
+        if len(entries := _boxed(wrong)) == len(values) and wrong.shape[:-1] == part.shape[:-1]
     ]
-    fewer, unit = range(FEWEST_DECIMALS, decimals), variant.unit * rounded
+    fewer, unit = range(decimals - 1, FEWEST_DECIMALS - 1, -1), variant.unit * step.kind.rounded
     half, advice = f"%{IMPRECISE_CREDIT:.0%}", _feedback(TOO_FEW_DECIMALS, language)
-    spelling = f".{decimals + 1}f"
+    roughly, finely = f".{decimals}f", f"z.{decimals + 1}f"
     for n, (value, tolerance) in enumerate(zip(values, tolerances, strict=True)):
         answers = [f"={digits(value, decimals + 4)}:{digits(tolerance, decimals + 4)}"]
         # A mistake earns nothing, so its range need only be about right.
-        leeway = f"{tolerance + unit:.{decimals}f}"
+        leeway, tried = format(tolerance + unit, roughly), value
         for wrong, feedback in mistakes:
             if abs(wrong[n] - value) > tolerance:
-                answers.append(f"%0%{wrong[n]:{spelling}}:{leeway}#{feedback}")
-        for short in sorted({round(value, places) for places in fewer}):
-            if abs(short - value) > tolerance:
-                answers.append(f"{half}{short}:0#{advice}")
+                answers.append(f"%0%{format(wrong[n], finely)}:{leeway}#{feedback}")
+        for places in fewer:
+            if (short := round(value, places)) != tried and abs(short - value) > tolerance:
+                answers.append(f"{half}{(tried := short)}:0#{advice}")
         yield answers
 
 
-def _flat(value: Any) -> list[float]:
-    if not isinstance(value, list):
-        return [value]
-    return [entry for row in value for entry in _flat(row)] if isinstance(value[0], list) else value
+def _boxed(entries: Entries) -> Sequence[float]:
+    """A shape is one entry, but has a box for each axis."""
+    first = entries.values[0]
+    return first if isinstance(first, tuple) else entries.values
 
 
 def _choices(page: Page, variant: Variant, part: Part, key: str | list[str], weight: int) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import hashlib
 import math
 from collections.abc import Sequence
@@ -109,7 +108,7 @@ def _solution(page: Page, variant: Variant, group: Group) -> str:
     steps = variant.solution()
     if len(markup := page.solution(steps)) <= MAX_FEEDBACK:
         return markup
-    brief = [dataclasses.replace(step, lines=() if step.outcome else step.lines[-1:]) for step in steps]
+    brief = [step._replace(lines=() if step.outcome else step.lines[-1:]) for step in steps]
     for kept in (steps, *(brief[start:] for start in range(len(brief)))):
         markup = page.blocks([Code(plain_text.solution(kept, page.language))]).replace("<pre", _WRAPPED, 1)
         if len(markup) <= MAX_FEEDBACK:

@@ -108,7 +108,7 @@ def _boxes(variant: Variant, index: int, content: Content) -> Json:
         "grid": grid,
         "width": _box_width(variant, part),
         "brief": wording.is_symbol(part.label),
-        "symbol": wording.takes_equals(part),
+        "symbol": wording.takes_equals(part.label, part.kind),
         "rows": [content.words(caption) for caption in rows],
         "columns": [content.words(caption) for caption in columns],
     }

@@ -107,7 +107,7 @@ def _mark_now(
 ) -> Marking:
     follow_through = question.attempt.problem_set.follow_through
     result, fault, _basis = marker(keys.current(question, variant), answers, follow_through)
-    return Marking(result, fault, result and basis.of(question, variant, result))
+    return Marking(result, fault, basis.of(question, variant, result) if result else None)
 
 
 def read(variant: dict[str, Any], answers: Answers) -> dict[str, Preview]:
