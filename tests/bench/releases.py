@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from grader import bank
 from grader.records.assignments.models import ProblemSet
-from grader.records.attempts.models import AttemptQuestion
+from grader.records.attempts.models import AttemptQuestion, Submission
 from tests.bench import commands, sitting
 from tests.bench.coursework import EXAM, HOMEWORK, ORIGINALS, copy_students, worked
 from tests.bench.figures import at_most, race, timed
@@ -26,10 +26,11 @@ def measure(release, folder, scale):
     programs = {"ours": GRADER, "release": [str(release)]}
     starting, students = round(sitting.STUDENTS * scale), round(STUDENTS * scale)
     marking = [_marking(folder / f"marking-{name}", each, students) for name, each in programs.items()]
-    regrades, closes = zip(*marking, strict=True)
+    regrades, closes, whole_regrades = zip(*marking, strict=True)
     rows = {
         f"{starting} press Start, until the last sees question 1": (_start(folder, programs, starting), 2),
         f"Regrade ten questions for {students:,} students": (regrades, 3),
+        "The same after an upgrade, when every answer is marked again": (whole_regrades, 3),
         f"Close an exam of ten questions for {students:,} students": (closes, 3),
         "A Bengali exam paper with its worked solutions, CPU": (_paper(folder, programs), 4),
     }
@@ -58,7 +59,7 @@ def _start(folder, programs, students):
 
 
 def _marking(data, program, students):
-    """The seconds that a regrade takes, and those that a close takes."""
+    """The seconds for a regrade, for a close, and for a regrade that can pass over no mark."""
     with running_site(data, program=program) as site:
         course = site.add_course()
         site.enrol(course, ORIGINALS)
@@ -70,10 +71,11 @@ def _marking(data, program, students):
         )
     copy_students(data, students)
     with running_site(data, program=program) as site:
-        return (
-            timed(partial(site.api, "POST", f"/problem-sets/{homework}/regrade", {})),
-            timed(partial(site.api, "POST", f"/problem-sets/{exam}/close")),
-        )
+        regrade = partial(site.api, "POST", f"/problem-sets/{homework}/regrade", {})
+        seconds = timed(regrade), timed(partial(site.api, "POST", f"/problem-sets/{exam}/close"))
+        if program is GRADER:
+            site.rows(sa.update(Submission).values(basis=None).returning(Submission.id))
+        return *seconds, timed(regrade)
 
 
 def _answered(site, course, plan, method, address):
