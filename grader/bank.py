@@ -62,10 +62,6 @@ def template(id_: Any) -> Template:
     raise refusal
 
 
-def is_in_folder(id_: str) -> bool:
-    return id_ in _own()[0]
-
-
 def template_of(record: Mapping[str, Any]) -> Template:
     """An instructor's question is as its student saw it, but for steps that its file has since corrected."""
     id_, source = record["template"], record.get("source")

@@ -37,7 +37,7 @@ _PROGRAM = _program()
 def of(question: AttemptQuestion, variant: keys.Record, result: Result) -> str | None:
     """None for a mark that every regrade must look at."""
     # A template in the instructor's folder may read anything. A replaced question's answers are counted.
-    if bank.is_in_folder(variant["template"]) or keys.is_replaced(question.set_question, variant):
+    if variant["template"] in bank.own_templates() or keys.is_replaced(question.set_question, variant):
         return None
     credit = question.attempt.problem_set.follow_through if result.uses_follow_through else None
     return _digest(question.set_question, credit)
