@@ -23,7 +23,13 @@ _FOREVER = "public, max-age=31536000, immutable"
 def install(app: Flask) -> None:
     app.add_url_rule("/static/<path:filename>", "static", _serve)
     # Anything smaller fits into one packet as it is.
-    app.config.update(COMPRESS_MIN_SIZE=1400, COMPRESS_LEVEL=3, COMPRESS_BR_LEVEL=2, COMPRESS_STREAMS=False)
+    app.config.update(
+        COMPRESS_MIN_SIZE=1400,
+        COMPRESS_LEVEL=3,
+        COMPRESS_BR_LEVEL=2,
+        COMPRESS_BR_WINDOW=18,
+        COMPRESS_STREAMS=False,
+    )
     Compress(app)
 
 
