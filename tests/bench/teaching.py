@@ -7,7 +7,8 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from grader.records.assignments.models import ProblemSet
+from grader.records.assignments.models import ProblemSet, SetQuestion
+from grader.records.attempts.models import AttemptQuestion, Submission
 from grader.records.auth import sign_ins, tokens
 from grader.records.database import open_session
 from grader.web.app import create_app
@@ -33,6 +34,7 @@ READINGS = {
     "Flags page": f"/teach/sets/{LAST_HOMEWORK}/flags",
     "Flags, API": f"/api/v1/problem-sets/{LAST_HOMEWORK}/flags",
 }
+AFTER_UPGRADE = "Regrade after an upgrade, marking every answer"
 DOWNLOADS = {"Papers, API": "papers.zip", "Moodle XML, API": "moodle.xml", "QTI, API": "qti.zip"}
 
 
@@ -81,12 +83,22 @@ def _change(site, students):
         "Import the roster": partial(site.enrol, other_course, students),
         "Preview a regrade": partial(site.api, "GET", f"{homework}/regrade"),
         "Regrade": partial(site.api, "POST", f"{homework}/regrade", {}),
+        AFTER_UPGRADE: partial(site.api, "POST", f"{homework}/regrade", {}),
         "Close the exam, grading all drafts": partial(site.api, "POST", f"{exam}/close"),
         "Release its marks": partial(site.api, "POST", f"{exam}/release"),
     }
     for work, change in changes.items():
+        if work == AFTER_UPGRADE:
+            _forget_bases(site)
         seconds, longest = _while_submitting(submissions, change)
         yield work, site.figure(seconds, at_most(LONGEST_WAIT_SECONDS, longest, " s wait to submit", 2))
+
+
+def _forget_bases(site):
+    """So that a regrade can pass over no mark."""
+    questions = sa.select(AttemptQuestion.id).join(SetQuestion).filter_by(problem_set_id=LAST_HOMEWORK)
+    forgotten = sa.update(Submission).where(Submission.question_id.in_(questions)).values(basis=None)
+    assert site.rows(forgotten.returning(Submission.id))
 
 
 def _administrator(app, token):

@@ -45,7 +45,6 @@ def preview(db: Session, problem_set: ProblemSet, change: Change, now: datetime)
                 if record.id in was and record.student.in_class:
                     lifecycle.advance(record, now)
                     found.append(Effect(record.student, was[record.id], effects.of_record(record, now)))
-                new.expunge(record)
         enrolled = sa.select(Membership).where(Membership.course_id == before.course_id, Membership.in_class)
         recorded = sa.select(AssignmentRecord.membership_id).where(
             AssignmentRecord.problem_set_id == before.id

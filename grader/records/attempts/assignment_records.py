@@ -144,6 +144,7 @@ def batches(
 ) -> Iterator[list[AssignmentRecord]]:
     """These assignment records of the set, a few at a time and with their submissions.
 
+    A batch is let go when the next is asked for, and with it what a scratch session has changed.
     Work that makes `while_true` false can be shared: the order is then random, and what is done is left out.
     """
     query = _BATCH if while_true is None else _BATCH.where(while_true)
@@ -155,6 +156,11 @@ def batches(
         if reread_set and not db.scalars(_SET, {"id": set_id}).unique().one_or_none():
             raise NotFound(NO_SUCH_SET)
         yield batch
+        if db.autoflush:
+            db.flush()
+        # The rows refer to one another, so many batches would pile up before the collector freed them.
+        for record in batch:
+            db.expire(record)
 
 
 @contextmanager

@@ -73,7 +73,6 @@ def preview(db: Session, problem_set: ProblemSet, now: datetime) -> Regrade:
                 if record.student.in_class:
                     _regrade(record, _mark([record], holding), outcome, now)
                     outcome.changes += filter(None, [_change(record)])
-                scratch.expunge(record)
     return outcome
 
 
