@@ -135,6 +135,19 @@ def test_decimals_that_would_hide_an_update_are_refused():
         bank.template("backprop-step").pin_fairly(GIVEN | {"y": [1], "rate": 0.001}, 4)
 
 
+def test_digits_that_leave_a_wide_tolerance_are_refused_unless_they_are_stored():
+    # a1 = 0.5, delta2 = 4.5 - 3.9 = 0.6, and dW1 = 0.6 × 9 × 0.25 × 2 = 2.7.
+    hidden, output = {"W": [[1.5]], "b": [-3]}, {"W": [[9]], "b": [0]}
+    layers = [hidden | {"activation": "sigmoid"}, output | {"activation": "identity"}]
+    given = {"x": [2], "layers": layers, "y": [3.9], "rate": 0.1, "ask": ["dW1"]}
+    backprop = bank.template("backprop-step")
+
+    with pytest.raises(Refusal, match=r"At 3 decimals, rounding can move dW1 by .* Ask for 4 decimals"):
+        backprop.pin_fairly(given, 3)
+    assert backprop.pin(given, 3).grade({"dW1": 2.7}).score == 1
+    assert [backprop.pin_fairly(given).grade({"dW1": typed}).score for typed in (2.7, 2.7151)] == [1, 0]
+
+
 def test_templates_still_find_the_networks_in_the_engine():
     layer = {"W": np.array([[1.0, -2.0]]), "b": np.array([0.5]), "activation": "relu"}
 
