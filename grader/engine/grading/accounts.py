@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Container, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import repeat
 from typing import Any
@@ -21,6 +22,8 @@ from grader.engine.steps import Step
 FEWEST_DECIMALS = 2
 # In units of the last place. No drawn question has a tolerance near this.
 FAR = 100
+# A step may be impossible on a student's own values, as when it divides by their zero.
+IMPOSSIBLE = (ArithmeticError, LookupError, ValueError, ExpressionError)
 
 
 @dataclass(slots=True)
@@ -71,8 +74,7 @@ class Accounts:
         evaluation = self.own if sources else self.key
         try:
             self._explain(account, key, evaluation, unseen)
-        except (ArithmeticError, LookupError, ValueError, ExpressionError):
-            # A step may be impossible on a student's own values, as when it divides by their zero.
+        except IMPOSSIBLE:
             if account.goes_on_rightly:
                 raise
             account.right = key.hits(answer)
@@ -147,8 +149,9 @@ class Accounts:
                 numbers, misread = np.array(self.key.value(given)), own.evaluation.afresh()
                 numbers[number.options.get("at", ())] = value
                 misread.override(given, numbers[()])
-                if sum(hits := Expected(step.kind, step, misread).hits(answer)) > sum(account.hits):
-                    account.follows = hits
+                with suppress(*IMPOSSIBLE):
+                    if sum(hits := Expected(step.kind, step, misread).hits(answer)) > sum(account.hits):
+                        account.follows = hits
 
     def _compare(
         self, account: Account, key: Expected, own: Expected, answer: Entries

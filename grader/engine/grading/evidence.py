@@ -34,8 +34,7 @@ class Evidence(NamedTuple):
 def shows_work(accounts: Sequence[Account], key: Evaluation) -> bool:
     """Either one part is too good to be luck, or half of all the entries that need the givens are good."""
     accounts = [account for account in accounts if not isinstance(account.step.kind, Choice)]
-    everywhere = [value for account in accounts for value in account.answer.values]
-    if len(everywhere) > 2 and len(set(everywhere)) == 1 and not accounts[0].misconception:
+    if _is_one_number(accounts):
         return False
     found = []
     for account in accounts:
@@ -43,6 +42,26 @@ def shows_work(accounts: Sequence[Account], key: Evaluation) -> bool:
         if evidence.luck <= BY_LUCK:
             return True
     return sum(e.good - e.bad for e in found) >= 0 and math.prod(e.chance for e in found) <= 0.1
+
+
+def forget_lucky_mistakes(accounts: Sequence[Account]) -> None:
+    """For a submission with no work. Some mistake leads from one made-up number to nearly any other."""
+    is_one_number = _is_one_number(accounts)
+    for account in accounts:
+        if isinstance(account.step.kind, Choice):
+            continue
+        chance = math.prod(_chance(value, account, False) for value in set(account.answer.values))
+        if is_one_number or (not account.goes_on_rightly and chance * MISCONCEPTIONS_TRIED >= BY_LUCK):
+            account.misconception = account.slip = None
+
+
+def _is_one_number(accounts: Sequence[Account]) -> bool:
+    """In every box, unless one misconception gives them all, as when 4-4-4-4 has its biases left out."""
+    everywhere = [v for a in accounts if not isinstance(a.step.kind, Choice) for v in a.answer.values]
+    if len(everywhere) <= 2 or len(set(everywhere)) > 1:
+        return False
+    causes = {a.misconception.mistake.id if a.misconception else None for a in accounts if not all(a.right)}
+    return len(causes) != 1 or None in causes or not accounts[0].misconception
 
 
 def _evidence(account: Account, key: Evaluation) -> Evidence:
@@ -76,6 +95,8 @@ def _evidence(account: Account, key: Evaluation) -> Evidence:
         good, tries = good - bad, (SLIPS_TRIED * len(hits) ** 0.5) ** slipped
     elif account.misconception:
         tries = MISCONCEPTIONS_TRIED
+        # Some misconception or other gives many a small count.
+        good /= 2 if math.prod(chances) * tries > 1 / 4 else 1
     elif not explained:
         bad, tries = missed, min(math.comb(len(hits), missed), 10**9)
     # However many digits it has, an entry is right on a neighbour's sheet if their givens are the same.

@@ -7,7 +7,7 @@ from collections.abc import Container, Mapping, Sequence
 from grader.engine.expressions import Evaluation, Precision
 from grader.engine.grading.accounts import Account, Accounts
 from grader.engine.grading.comparison import Expected
-from grader.engine.grading.evidence import shows_work
+from grader.engine.grading.evidence import forget_lucky_mistakes, shows_work
 from grader.engine.kinds import Choice
 from grader.engine.parsing import Entries
 from grader.engine.results import Mark, Result, Verdict
@@ -37,7 +37,8 @@ def mark(
     accounts = Accounts(key, answers, hidden)
     for (step, expected), right in zip(parts, near, strict=True):
         accounts.add(step, expected, right)
-    works = shows_work(list(accounts.found.values()), key)
+    if not (works := shows_work(found := list(accounts.found.values()), key)):
+        forget_lucky_mistakes(found)
     marks, made = {}, set[str]()
     for name, account in accounts.found.items():
         marks[name] = _mark(account, answers[name], key.precision, follow_through, works, made)

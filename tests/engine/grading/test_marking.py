@@ -348,6 +348,27 @@ def test_a_total_follows_from_a_miscounted_layer_but_not_from_made_up_ones():
     assert counting(3, 5, 2).grade({"layer1": 1, "layer2": 2, "total": 3}).score == 0
 
 
+@pytest.mark.parametrize("typed", [(12, 12, 12), (41, 12, 12)])
+def test_made_up_counts_are_not_taken_for_a_mistake(typed):
+    result = counting(3, 4, 2).grade(dict(zip(("layer1", "layer2", "total"), typed, strict=True)))
+
+    assert (result.score, result.parts["total"].mistake) == (0, None)
+
+
+def test_a_misconception_may_give_one_number_in_every_box():
+    result = counting(4, 4, 4, 4).grade({"layer1": 16, "layer2": 16, "layer3": 16})
+
+    assert [mark.mistake for mark in result.parts.values()][:3] == ["biases_omitted"] * 3
+    assert [mark.score for mark in result.parts.values()] == [0, 0.5, 0.5, 0]
+
+
+def test_a_slip_that_would_make_a_later_step_impossible_is_still_marked():
+    given = {"wide": [4, 19, 3], "deep": [4, 9, 9, 3], "widen": "wide", "budget": 750}
+    variant = bank.variant({"template": "width-vs-depth", "given": given})
+
+    assert variant.grade({"wide_parameters": 3, "widest": 1}).parts["widest"].score == 0
+
+
 def test_a_mistake_that_the_sizes_hide_is_left_out():
     assert counting(4, 3, 4).grade({"total": 31}).parts["total"].verdict == CORRECT
 
