@@ -92,9 +92,8 @@ def _problems(
     for part, mark in variant.grade(drawn.key).parts.items():
         if mark.verdict != "correct":
             yield f"the key of {part} fails its own marking", f"it is {mark.verdict}"
-    with np.errstate(all="ignore"):
-        yield from _honest_work(variant)
-        yield from _mistakes(variant, seed, hidden)
+    yield from _honest_work(variant)
+    yield from _mistakes(variant, seed, hidden)
 
 
 def _honest_work(variant: Variant) -> Iterator[tuple[str, str]]:
@@ -135,13 +134,12 @@ class _Tally:
 
     def add(self, variant: Variant, seed: int) -> None:
         steps = [step for step in variant.asked if step.is_arithmetic]
-        with np.errstate(all="ignore"):
-            if steps:
-                self._try_slip(variant, steps[seed % len(steps)], seed)
-            for name, sheet in blind_sheets(variant, self.last):
-                marks = variant.grade(sheet).parts.values()
-                unearned = sum(mark.score for mark in marks if mark.verdict != "correct") / len(marks)
-                self.trials[f"{name} earns marks"].append((unearned, seed, f"{sheet} gets {unearned:.2f}"))
+        if steps:
+            self._try_slip(variant, steps[seed % len(steps)], seed)
+        for name, sheet in blind_sheets(variant, self.last):
+            marks = variant.grade(sheet).parts.values()
+            unearned = sum(mark.score for mark in marks if mark.verdict != "correct") / len(marks)
+            self.trials[f"{name} earns marks"].append((unearned, seed, f"{sheet} gets {unearned:.2f}"))
         self.last = variant
 
     def _try_slip(self, variant: Variant, step: Step, seed: int) -> None:

@@ -37,6 +37,8 @@ HABITS = (
 )
 
 
+# A mistake may lead to the logarithm of a negative number.
+@np.errstate(all="ignore")
 def work_through(
     variant: Variant,
     habit: Rounding = CALCULATOR,
@@ -84,6 +86,7 @@ def possible_mistakes(variant: Variant) -> list[tuple[Step, Misconception]]:
     return [(step, found) for step in variant.asked if not step.kind.judges for found in step.usual]
 
 
+@np.errstate(all="ignore")
 def with_slip(variant: Variant, at: Step, seed: int) -> dict[str, Any] | None:
     """Honest work, but for one product or term of one entry with the wrong sign. None if there is none."""
     own, slipped = variant.evaluation, np.array(variant.value(at), float)

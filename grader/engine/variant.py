@@ -113,9 +113,10 @@ class Variant:
         if not self.precision.significant:
             return self.precision.digits
         keys = [self.expected(step) for step in self.asked if step.kind.rounded]
-        rows = [
-            row for k in keys for row in zip(k.entries.values, k.units or (), k.tolerance or (), strict=True)
-        ]
+        with np.errstate(all="ignore"):
+            rows = [
+                r for k in keys for r in zip(k.entries.values, k.units or (), k.tolerance or (), strict=True)
+            ]
         return max([0, *(round(-math.log10(unit)) for value, unit, most in rows if abs(value) > most)])
 
     @property
@@ -217,6 +218,7 @@ class Variant:
     def hints(self) -> list[list[Block]]:
         return solution.hints(self.graph)
 
+    @np.errstate(all="ignore")
     def tolerance(self, part: str) -> Any:
         """How far from the key each entry may be: an array of the part's shape, zero where it is exact."""
         expected = self.expected(self.graph.by_name[part])
