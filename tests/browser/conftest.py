@@ -10,6 +10,18 @@ from werkzeug.serving import make_server
 
 from grader.web.auth.browser import COOKIE
 from tests.conftest import missing
+from tests.lms.loopback import serving
+from tests.lms.lti.launching import STUDENT, open_course
+from tests.lms.stand_ins import Canvas, register
+
+# Each new window would load Chromium's own address bar as two more pages, which doubles the cost of a test.
+UNUSED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
+# Our list replaces Playwright's. These of its entries steady the browser, and keep it off the internet.
+UNWANTED = (
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,ThirdPartyStoragePartitioning"
+)
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +30,9 @@ def browser():
     if not program:
         missing("Chromium is not installed")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(
+            executable_path=program, args=[f"--disable-features={UNUSED},{UNWANTED}"]
+        )
 
 
 @pytest.fixture
@@ -64,13 +78,24 @@ def page(open_page):
     return open_page()
 
 
+@pytest.fixture
+def lms(room, app, make, clock):
+    """A stand-in for Canvas on another site, with the room's course and one student."""
+    canvas = Canvas(app.test_client(), clock, host="localhost")
+    with serving(canvas.server):
+        register(canvas, make.api(), app.test_client())
+        open_course(room, canvas)
+        canvas.add(STUDENT)
+        yield canvas
+
+
 @pytest.fixture(scope="session")
 def check_accessibility():
     """`check_accessibility(page)` fails on anything that axe finds."""
     axe = Axe()
 
     def check(page):
-        results = axe.run(page, options={"resultTypes": ["violations"], "preload": False})
+        results = axe.run(page, options={"reporter": "no-passes", "preload": False})
         assert results.violations_count == 0, results.generate_report()
 
     return check

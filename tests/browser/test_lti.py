@@ -4,9 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.lms.connected import ConnectedClassroom
-from tests.lms.loopback import serving
-from tests.lms.lti.launching import STUDENT, TEACHER, open_course
-from tests.lms.stand_ins import Canvas, register
+from tests.lms.lti.launching import STUDENT, TEACHER
 
 
 @pytest.fixture
@@ -14,16 +12,6 @@ def room(make, site):
     room, config = ConnectedClassroom(make), make.app.config
     config["SETTINGS"] = config["SETTINGS"].model_copy(update={"base_url": site})
     return room
-
-
-@pytest.fixture
-def lms(room, app, make, clock):
-    canvas = Canvas(app.test_client(), clock, host="localhost")
-    with serving(canvas.server):
-        register(canvas, make.api(), app.test_client())
-        open_course(room, canvas)
-        canvas.add(STUDENT)
-        yield canvas
 
 
 @pytest.fixture

@@ -8,9 +8,7 @@ from tests.compatibility import drivers
 from tests.compatibility.drivers import Phone
 from tests.coursework import CHOICE, SUM
 from tests.lms.connected import ConnectedClassroom
-from tests.lms.loopback import serving
-from tests.lms.lti.launching import STUDENT, open_course
-from tests.lms.stand_ins import Canvas, register
+from tests.lms.lti.launching import STUDENT
 
 BOX = ".answers input[type=text]"
 MATHEMATICS = r"""
@@ -48,16 +46,6 @@ def phone(driver, site):
 @pytest.fixture
 def room(make, site):
     return ConnectedClassroom(make)
-
-
-@pytest.fixture
-def lms(room, app, make, clock):
-    canvas = Canvas(app.test_client(), clock, host="localhost")
-    with serving(canvas.server):
-        register(canvas, make.api(), app.test_client())
-        open_course(room, canvas)
-        canvas.add(STUDENT)
-        yield canvas
 
 
 def sit(phone, site, make, attempt):

@@ -6,6 +6,8 @@ import threading
 import pytest
 from werkzeug.serving import generate_adhoc_ssl_context, make_server
 
+from tests.browser.conftest import lms  # noqa: F401
+
 
 class Site:
     """While it is not `reachable`, every connection is cut before the app sees it."""
