@@ -45,16 +45,29 @@ def serving(settings, port=0):
                 os.killpg(process.pid, signal.SIGKILL)
 
 
+def read_address(server):
+    said = "".join(server.stdout.readline() for _ in range(3))
+    port, server.link = re.search(r"http://127\.0\.0\.1:(\d+)(/in/\S+)", said).groups()
+    server.port = int(port)
+
+
 @pytest.fixture(scope="module")
 def servers(tmp_path_factory):
     """Two servers that were started together on an empty database."""
     with empty_settings(tmp_path_factory.mktemp("serve") / "data") as settings, ExitStack() as stack:
         started = [stack.enter_context(serving(settings)) for _ in range(2)]
         for server in started:
-            said = "".join(server.stdout.readline() for _ in range(3))
-            port, server.link = re.search(r"http://127\.0\.0\.1:(\d+)(/in/\S+)", said).groups()
-            server.port, server.settings = int(port), settings
+            read_address(server)
+            server.settings = settings
         yield started
+
+
+@pytest.fixture
+def own_server(settings):
+    """One that a test may stop."""
+    with serving(settings) as server:
+        read_address(server)
+        yield server
 
 
 def connect(server):
@@ -205,19 +218,33 @@ def test_a_port_in_use_is_explained(servers, environment):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="It finds the process through /proc")
-@pytest.mark.parametrize("harm", [signal.SIGKILL, signal.SIGSTOP])
-def test_the_background_work_is_restarted_when_it_dies_or_is_stopped(servers, harm):
+def test_the_background_work_is_restarted_when_it_dies(servers):
     server = servers[0]
     first = eventually(lambda: background_of(server))
     assert os.getpgid(first) == server.pid
 
-    os.kill(first, harm)
+    os.kill(first, signal.SIGKILL)
 
     assert eventually(lambda: background_of(server) not in (None, first))
 
 
-def test_sigterm_lets_a_request_in_flight_finish(servers):
-    server = servers[1]
+@pytest.mark.skipif(sys.platform != "linux", reason="It finds the process through /proc")
+def test_the_background_work_is_restarted_when_it_is_stopped(servers):
+    server = servers[0]
+    first = eventually(lambda: background_of(server))
+
+    def replaced():
+        # The timer's signal, sent early: it takes three to notice, kill and start again.
+        server.send_signal(signal.SIGALRM)
+        return background_of(server) not in (None, first)
+
+    os.kill(first, signal.SIGSTOP)
+
+    assert eventually(replaced)
+
+
+def test_sigterm_lets_a_request_in_flight_finish(own_server):
+    server = own_server
     with connect(server) as link:
         link.sendall(
             b"POST /sign-in HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 6\r\n"
