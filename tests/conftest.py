@@ -1,5 +1,6 @@
 """A real database for each test: SQLite, or PostgreSQL when GRADER_TEST_DATABASE_URL is set."""
 
+import gc
 import itertools
 import math
 import os
@@ -24,6 +25,19 @@ from grader.web.pages.teach import jobs
 
 POSTGRESQL = os.environ.get("GRADER_TEST_DATABASE_URL")
 START = datetime(2030, 3, 4, 9, 0, tzinfo=UTC)
+
+
+def pytest_configure():
+    # The tests keep much in memory, which Python would otherwise search for garbage again and again.
+    gc.set_threshold(50_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+def pytest_sessionfinish():
+    gc.freeze()
 
 
 def missing(reason):

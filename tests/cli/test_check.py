@@ -138,8 +138,10 @@ def test_a_given_that_does_not_fit_an_own_template_is_refused(grader):
 )
 def test_a_fault_in_a_template_is_reported(grader, old, new, report):
     source = "TICKS = iter(range(10**9)); import numpy as np; " + EXAMPLE.replace(old, new)
+    # Only repeats take many draws to show.
+    seeds = "200" if report == "too few distinct variants" else "30"
 
-    result = grader(source, "check", "sigmoid-neuron", "--set", "difficulty=medium", "--seeds", "200")
+    result = grader(source, "check", "sigmoid-neuron", "--set", "difficulty=medium", "--seeds", seeds)
 
     assert result.exit_code == 1
     assert re.search(report, result.output), result.output

@@ -31,7 +31,7 @@ def assert_within_margins(path):
     width, height = map(float, re.search(r'<page width="([\d.]+)" height="([\d.]+)"', boxes).groups())
     for word in re.finditer(r'xMin="(.+?)" yMin="(.+?)" xMax="(.+?)" yMax="(.+?)">', boxes):
         left, top, right, bottom = map(float, word.groups())
-        context = boxes[word.start() :][:120]
+        context = boxes[word.start() : word.start() + 120]
         assert left > 50 and right < width - 50 and top > 0 and bottom < height, context
 
 
