@@ -15,6 +15,7 @@ import numpy as np
 from grader.engine.expressions import Expression
 from grader.engine.generation.draw import Draw, Redraw
 from grader.engine.mistakes import Mistake, derived_mistakes
+from grader.engine.parsing.recording import MAX_GUARD
 from grader.engine.question_files.compiled import Values
 from grader.engine.question_files.givens import Givens, as_given
 from grader.engine.variant import Variant
@@ -109,13 +110,19 @@ class Trials:
         written = {n for n in needed if not case.givens[n].value.names and n not in givens.drawn}
         loose = needed & (seen - {*step.using} | written & built_on)
         fixed = loose | needed & built_on
+        free = [n for n in step.using if n in case.givens and not case.givens[n].value.names]
         is_array = any(node.ndim > 1 for node in (key.formula, *key.using.values())) or key.formula.size > 3
         count = TRIALS_OF_AN_ARRAY if is_array else TRIALS_OF_A_NUMBER
 
         def trials(values: Mapping[str, Any]) -> list[Trial]:
+            # An epsilon is tried at a size where it shows, or a formula without it would agree.
+            nudged = {n: values[n] for n in sorted(written)} | {n: 0.5 for n in free if is_small(values[n])}
             # More stays as in this variant if the key holds a size or an index, or if nudged numbers fail.
-            for kept in (loose, fixed, fixed | written):
-                known = [{n: values[n] for n in sorted(names)} for names in (kept, written - kept)]
+            for kept in (loose, fixed, fixed | {*nudged}):
+                known = [
+                    {n: values[n] for n in sorted(kept)},
+                    {n: nudged[n] for n in nudged if n not in kept},
+                ]
                 spelt = json.dumps(known, default=np.ndarray.tolist)
                 if found := _drawn(self, name, key.text, spelt, count):
                     return found
@@ -164,6 +171,10 @@ class Trials:
 def _drawn(trials: Trials, name: str, text: str, known: str, count: int) -> list[Trial]:
     kept, written = ({n: as_given(value) for n, value in each.items()} for each in json.loads(known))
     return trials.draw(name, text, kept, written, count)
+
+
+def is_small(value: Any) -> bool:
+    return isinstance(value, float) and 0 < value <= MAX_GUARD
 
 
 class BetweenSteps(Draw):

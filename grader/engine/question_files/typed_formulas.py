@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import copy
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -20,7 +21,7 @@ from grader.engine.parsing import Entries
 from grader.engine.parsing.formulas import read_formula
 from grader.engine.parsing.programs import Interpreter, Program
 from grader.engine.parsing.recording import ShapesDiffer
-from grader.engine.question_files.trials import AGREEMENT, Key, Target, Trial
+from grader.engine.question_files.trials import AGREEMENT, Key, Target, Trial, is_small
 from grader.engine.results import Mark
 from grader.errors import Unreadable
 from grader.language import Text, _
@@ -82,8 +83,11 @@ class TypedFormula(Textual):
     def judge(self, answer: Any, step: Any, arguments: dict[str, Any]) -> Mark:
         text, trials = answer.program.text, self.trials(arguments)
         typed = _Typed(answer.program, step.name)
+        named = _named(answer.program, {n: arguments[n] for n in self.using if is_small(arguments.get(n))})
         try:
-            if typed.is_right(trials):
+            if typed.is_right(trials) or (
+                named and _Typed(answer.program, step.name, named).is_right(trials)
+            ):
                 return Mark("correct", 1, text, None, None, [True])
             # Sizes take turns, and one of them is enough to tell a mistake by.
             alike = [trial for trial in trials[: typed.most_trials] if trial.shapes == trials[0].shapes]
@@ -128,6 +132,22 @@ class TypedFormula(Textual):
             if all(any(each.agrees(result) for each in t.derived.get(id_, ())) for result, t in pairs):
                 # Its own words are in the terms of the right formula, which they would give away.
                 yield DERIVED[id_].saying(Text("%(title)s.", title=DERIVED[id_].title))
+
+
+def _named(program: Program, small: Mapping[str, float]) -> dict[ast.AST, ast.AST]:
+    """Where a small given is typed as its value, such as 1e-8 or 10^-8 for `eps`, a name to read instead."""
+    found: dict[ast.AST, ast.AST] = {}
+    for node in syntax.walk(program.module) if small else ():
+        match node:
+            case ast.Constant(float(number)):
+                pass
+            case ast.BinOp(ast.Constant(10), ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(int(places)))):
+                number = 0.1 ** min(places, 400)
+            case _:
+                continue
+        if name := next((name for name in small if math.isclose(number, small[name])), None):
+            found[node] = ast.Name(name, ast.Load())
+    return found
 
 
 def _misscaled(pairs: list[tuple[Any, Trial]]) -> Iterator[Mistake]:
