@@ -24,6 +24,8 @@ MAX_WORK = 4_000_000
 # Operations that lead one to the next, through earlier steps too. Walks over a graph recurse this deep.
 MAX_CHAIN = 150
 
+# An item of a list takes about as long as this many numbers of an array.
+_WORK_OF_AN_ITEM = 50
 _OPTIONS = {
     "dim": "axis", "keepdim": "keepdims", "newshape": "shape", "negative_slope": "slope",
     "unbiased": "ddof", "correction": "ddof", "num_classes": "count",
@@ -154,6 +156,7 @@ class Builder:
 
     def sequence(self, items: list[Any]) -> list[Any]:
         """A list may hold another many times over, so it is paid for in full."""
+        self.spend(0, _WORK_OF_AN_ITEM * len(items))
         waiting = list(items)
         while waiting:
             if isinstance(item := waiting.pop(), list | tuple):

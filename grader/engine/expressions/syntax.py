@@ -42,6 +42,7 @@ _FORMULA = {
 _PROGRAM = {
     *_FORMULA, ast.Module, ast.Expr, ast.Assign, ast.AugAssign, ast.Return, ast.If, ast.For, ast.Pass,
     ast.FunctionDef, ast.Lambda, ast.arguments, ast.arg, ast.ListComp, ast.GeneratorExp, ast.comprehension,
+    ast.Break, ast.Continue,
 }  # fmt: skip
 # The function that each sign stands for. The shapes settle it for `Beside` and `Dot`.
 OPERATORS: dict[type, str] = {
@@ -221,7 +222,9 @@ class _Tidier(ast.NodeTransformer):
     visit_ImportFrom = visit_Import
 
     def visit_Constant(self, node: ast.AST) -> ast.AST:
-        return node
+        # Python reads a hexadecimal number that it then refuses to spell.
+        is_huge = type(value := getattr(node, "value", None)) is int and value > 1e300
+        return ast.Constant(float("inf")) if is_huge else node
 
     visit_Load = visit_Constant
 
@@ -256,6 +259,10 @@ class _Tidier(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        match node.slice:
+            # The places of a mask pick the same entries as the mask.
+            case ast.Call(ast.Attribute(ast.Name("np"), "where" | "nonzero"), [mask], []):
+                node.slice = ast.Compare(mask, [ast.NotEq()], [ast.Constant(0)])
         is_values = getattr(node.slice, "value", None) == 0 and _gives_values_and_places(node.value)
         return self.generic_visit(node.value if is_values else node)
 

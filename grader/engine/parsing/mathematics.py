@@ -292,6 +292,7 @@ def _call(name: str, *arguments: ast.expr) -> ast.expr:
 def _tokens(text: str, symbols: Mapping[str, str]) -> list[str | ast.expr]:
     """Marks and functions as text, numbers and names as trees. In `Wx`, the longest name is taken."""
     names = _names(symbols)
+    text = text if "t" in names else re.sub(r"\^(?:t(?![a-z])|\{t\})", "^T", text)
     lengths = sorted({*map(len, names)}, reverse=True)
     tokens: list[str | ast.expr] = []
     position = 0

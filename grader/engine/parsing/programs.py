@@ -175,7 +175,8 @@ class Interpreter(Recorder):
             return returned.args[0]
         return self._last
 
-    def _run(self, statements: Sequence[ast.stmt]) -> None:
+    def _run(self, statements: Sequence[ast.stmt]) -> ast.stmt | None:
+        """Gives the `break` or `continue` at which it stopped."""
         for statement in statements:
             self.spend(1)
             match statement:
@@ -199,11 +200,19 @@ class Interpreter(Recorder):
                 case ast.FunctionDef(name):
                     self.names[name] = self._last = _Function(statement, self.names)
                 case ast.If(test, yes, no):
-                    self._run(yes if self.apply(test, bool, [self.expression(test)]) else no)
-                case ast.For(target, source, body):
+                    if jump := self._run(yes if self.apply(test, bool, [self.expression(test)]) else no):
+                        return jump
+                case ast.Break() | ast.Continue():
+                    return statement
+                case ast.For(target, source, body, otherwise):
                     for item in self.each(source):
                         self._assign(target, item)
-                        self._run(body)
+                        if isinstance(self._run(body), ast.Break):
+                            break
+                    else:
+                        if jump := self._run(otherwise):
+                            return jump
+        return None
 
     def _chosen(self, node: ast.expr | None) -> Any:
         """Of `return dx, dW, db`, the one that is named as the part is."""

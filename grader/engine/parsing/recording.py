@@ -126,7 +126,10 @@ class Recorder(Builder):
 
     def counted(self, result: Expression) -> Expression:
         """Each result is worked out at once, so that loops and indexes can use it."""
-        return result if isinstance(result, Constant) else self._worked_out(super().counted(result))
+        if isinstance(result, Constant):
+            self.spend(0, result.size)
+            return result
+        return self._worked_out(super().counted(result))
 
     def _is_unusual(self, doubt: str) -> bool:
         self.doubts.add(doubt)

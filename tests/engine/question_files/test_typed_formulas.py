@@ -129,6 +129,27 @@ def test_a_guard_against_zero_costs_nothing_but_another_small_number_does(typed,
     assert in_code_it("cross_entropy", "L", typed).verdict == verdict
 
 
+@pytest.mark.parametrize("eps", [1e-8, "choice([1e-8])"])
+def test_an_epsilon_that_is_named_must_be_in_its_place(eps):
+    variant = variant_of("z - lr * z / (sqrt(z * z) + eps)", "z lr eps", {"eps": eps, "lr": 0.001})
+    right = ["z - lr z / (|z| + ε)", "z - 0.001 z / (|z| + 10^-8)", "eps = 1e-8\nz - lr * z / (abs(z) + eps)"]
+    wrong = ["z - lr z / |z|", "z - lr z / √(z² + ε)", "z - lr z / |z| + ε", "z - lr z / (|z| + 1e-3)"]
+
+    assert [marked(variant, typed).score for typed in right + wrong] == [1] * 3 + [0] * 4
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "-np.log(P[np.where(Y == 1)]).mean()",
+        "L = 0\nfor p, y in zip(P.ravel(), Y.ravel()):\n if y == 0:\n  continue\n L -= log(p) / m",
+        "L = 0\nfor p, y in zip(P, Y):\n for j in range(k):\n  if y[j]:\n   break\n L -= log(p[j]) / m",
+    ],
+)
+def test_code_may_pick_entries_by_their_places_or_in_a_loop(typed):
+    assert in_code_it("cross_entropy", "L", typed).verdict == "correct"
+
+
 def test_a_small_number_that_the_key_has_must_be_typed():
     variant = variant_of("v / sqrt(v * v + 0.001)", "v")
 
