@@ -5,16 +5,16 @@ That process ends with its parent, and none of its files has a name, so a kill l
 
 from __future__ import annotations
 
-import io
 import multiprocessing
 import os
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 import zipfile
 from collections.abc import Generator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import IO, NamedTuple
@@ -104,10 +104,12 @@ def _write(order: Order, run: Run, file: IO[bytes]) -> None:
 
     from grader.files.printing import print_run
 
-    files = {order.stem + ending: io.BytesIO() for ending in (".pdf", *BESIDE)}
-    notes = print_run(run, order.printing, list(files.values()))
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    with ExitStack() as stack:
+        files = {order.stem + end: stack.enter_context(tempfile.TemporaryFile()) for end in (".pdf", *BESIDE)}
+        notes = print_run(run, order.printing, list(files.values()))
+        archive = stack.enter_context(zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED))
         for name, content in files.items():
-            archive.writestr(name, content.getbuffer())
+            content.seek(0)
+            archive.writestr(name, content.read())
         if notes:
             archive.writestr("read-before-printing.txt", "\n".join(notes))
