@@ -14,6 +14,8 @@ from tests.lms.loopback import serving
 from tests.lms.lti.launching import STUDENT, open_course
 from tests.lms.stand_ins import Canvas, register
 
+# The first is Chromium without its windows and menus, and the quickest.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 # Each new window would load Chromium's own address bar as two more pages, which doubles the cost of a test.
 UNUSED = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess"
 # Our list replaces Playwright's. These of its entries steady the browser, and keep it off the internet.
@@ -26,7 +28,7 @@ UNWANTED = (
 
 @pytest.fixture(scope="session")
 def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if not program:
         missing("Chromium is not installed")
     with sync_playwright() as playwright:
