@@ -29,6 +29,7 @@ from grader.records.attempts import (
 from grader.records.attempts.answers import Marking
 from grader.records.attempts.models import AssignmentRecord, Attempt, AttemptQuestion, Submission
 from grader.records.courses.models import Membership, Person
+from grader.records.database import ROWS_AT_ONCE
 from grader.records.jobs import queue
 from grader.records.jobs.models import Job
 
@@ -88,7 +89,9 @@ def apply(db: Session, actor: Person, problem_set: ProblemSet, now: datetime, co
     """`start`, and wait for the outcome."""
     result = queue.finish(db, start(db, actor, problem_set, now, comment), now)
     enrolled = sa.select(Membership).where(Membership.course_id == problem_set.course_id)
-    students = {student.id: student for student in db.scalars(enrolled)} if result["changes"] else {}
+    changed = {id_ for id_, *_rest in result["changes"]}
+    found = db.scalars(enrolled.execution_options(yield_per=ROWS_AT_ONCE)) if changed else ()
+    students = {student.id: student for student in found if student.id in changed}
     changes = [GradeChange(students[id_], *rest) for id_, *rest in result["changes"] if id_ in students]
     return Regrade(**result["counts"], changes=changes)
 
