@@ -46,13 +46,14 @@ def shows_work(accounts: Sequence[Account], key: Evaluation) -> bool:
 
 def forget_lucky_mistakes(accounts: Sequence[Account]) -> None:
     """For a submission with no work. Some mistake leads from one made-up number to nearly any other."""
-    is_one_number = _is_one_number(accounts)
-    for account in accounts:
-        if isinstance(account.step.kind, Choice):
-            continue
-        chance = math.prod(_chance(value, account, False) for value in set(account.answer.values))
-        if is_one_number or (not account.goes_on_rightly and chance * MISCONCEPTIONS_TRIED >= BY_LUCK):
-            account.misconception = account.slip = None
+    named = [a for a in accounts if (a.misconception or a.slip) and not isinstance(a.step.kind, Choice)]
+    for account in named if named and _is_one_number(accounts) else filter(_may_be_luck, named):
+        account.misconception = account.slip = None
+
+
+def _may_be_luck(account: Account) -> bool:
+    chances = (_chance(value, account, False) for value in set(account.answer.values))
+    return not account.goes_on_rightly and math.prod(chances) * MISCONCEPTIONS_TRIED >= BY_LUCK
 
 
 def _is_one_number(accounts: Sequence[Account]) -> bool:
