@@ -5,12 +5,15 @@ import math
 from grader import sets
 from grader.records.assignments import closing, editing, extensions, problem_sets, revisions
 from grader.records.attempts import attempts, drafts, submissions, views
+from tests.engine.chapter import GIVEN
 
 TRACE = {
     "template": "forward-pass",
     "params": {"sizes": "2-2-1", "hidden": "sigmoid", "output": "sigmoid"},
     "points": 8,
 }
+# In about one drawn network in 100, a slip's later values meet the key by luck. In this one they do not.
+PINNED_TRACE = {"template": "forward-pass", "given": GIVEN, "points": 8}
 REASON = {"template": "why-nonlinear"}
 SUM = {"text": "What is 20 + 12?", "answer": 32, "points": 2}
 CHOICE = {"text": "Which is linear?", "choices": ["ReLU", "identity", "tanh"], "answer": "identity"}

@@ -14,7 +14,7 @@ from grader.records.attempts.refusals import Closed, NoTriesLeft, Stale
 from grader.records.attempts.submissions import UnreadableAnswers
 from grader.records.courses import people
 from grader.records.database import open_session
-from tests.coursework import CHOICE, NONSENSE, REASON, SUM, TRACE, Classroom, reason
+from tests.coursework import CHOICE, NONSENSE, PINNED_TRACE, REASON, SUM, TRACE, Classroom, reason
 
 
 @pytest.fixture
@@ -247,7 +247,7 @@ def test_only_what_a_late_try_gains_is_penalised(room, clock):
 
 
 def test_follow_through_earns_the_credit_that_the_set_gives(room):
-    attempt = room.start(room.set(follow_through=0.5))
+    attempt = room.start(room.set(PINNED_TRACE, follow_through=0.5))
 
     room.submit(attempt, room.slip(attempt))
 
