@@ -4,6 +4,7 @@ import gc
 import itertools
 import math
 import os
+import random
 import uuid
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
@@ -95,16 +96,22 @@ def installation(tmp_path_factory):
 
 
 @pytest.fixture
-def app(installation):
+def app(installation, request):
     app, clock = installation
     config, clock.now = dict(app.config), START
-    yield app
+    with pytest.MonkeyPatch.context() as patch:
+        # Now and then a wrong answer fits a drawn network by luck, so a test draws the same ones each time.
+        patch.setattr("secrets.randbits", random.Random(request.node.name).getrandbits)
+        yield app
     app.config.update(config)
     sa.orm.close_all_sessions()
     with app.config["ENGINE"].begin() as connection:
         for table in reversed(all_tables().sorted_tables):
             if table.name != "secrets":
                 connection.execute(table.delete())
+        if not POSTGRESQL:
+            # A question's id is part of its seed.
+            connection.exec_driver_sql("DELETE FROM sqlite_sequence")
 
 
 @pytest.fixture
