@@ -65,6 +65,8 @@ def run(host: str, port: int, workers: int) -> None:
         workers=workers,
         worker_class="asgi",
         asgi_lifespan="off",
+        # In seconds. Gunicorn holds every closed connection for this long, and `Site` ends its work anyway.
+        asgi_disconnect_grace_period=1,
         # Also the longest pause within a request's body.
         timeout=PAUSE_SECONDS,
         post_worker_init=_keep_backlog,
