@@ -61,8 +61,8 @@ def _is_one_number(accounts: Sequence[Account]) -> bool:
     everywhere = [v for a in accounts if not isinstance(a.step.kind, Choice) for v in a.answer.values]
     if len(everywhere) <= 2 or len(set(everywhere)) > 1:
         return False
-    causes = {a.misconception.mistake.id if a.misconception else None for a in accounts if not all(a.right)}
-    return len(causes) != 1 or None in causes or not accounts[0].misconception
+    causes = {a.misconception.mistake.id if a.misconception else None for a in accounts if not all(a.hits)}
+    return len(causes) != 1 or None in causes
 
 
 def _evidence(account: Account, key: Evaluation) -> Evidence:

@@ -1,5 +1,7 @@
 """Every expected number here was worked on paper."""
 
+import math
+
 import pytest
 
 from grader import bank
@@ -360,6 +362,16 @@ def test_a_misconception_may_give_one_number_in_every_box():
 
     assert [mark.mistake for mark in result.parts.values()][:3] == ["biases_omitted"] * 3
     assert [mark.score for mark in result.parts.values()] == [0, 0.5, 0.5, 0]
+
+
+def test_what_follows_from_a_misconception_may_be_the_same_number_again():
+    variant = bank.template("loss").configure({"difficulty": "medium"}).draw(58)
+    assert variant.key["losses"] == pytest.approx([-math.log(0.4)] * 3)
+
+    # The logarithm of 0.4 to base ten is -0.3979.
+    marks = variant.grade({"losses": "0.3979, 0.3979, 0.3979", "mean": "0.3979"}).parts
+
+    assert (marks["losses"].mistake, marks["mean"].verdict) == ("log_base", "follow_through")
 
 
 def test_a_slip_that_would_make_a_later_step_impossible_is_still_marked():
