@@ -22,7 +22,7 @@ MAX_EXPORTED_BYTES = 10**9
 MAX_EXPORTED_ENTRIES = 400
 
 # Taking several variants through one stage at a time is quicker than taking each through them all.
-BATCH_QUESTIONS = 25
+BATCH_QUESTIONS = 50
 AXES_SHOWN = "A shape gets a box for each axis, which shows how many axes it has."
 PICKED_APART = "Each pick from a pool is made apart, so a student may get one template twice."
 _FREE_KINDS = {"any": "any answer that works is right", "formula": "a formula can be written in many ways"}
