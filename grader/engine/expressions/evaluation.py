@@ -10,6 +10,9 @@ import numpy as np
 from grader.engine.expressions.bounds import Precision
 from grader.engine.expressions.expression import Constant, Expression, ExpressionError, Given, Named
 
+# For an evaluation whose errors nobody asks for.
+ANY_PRECISION = Precision(4)
+
 
 class Evaluation:
     """Works each node out once, when it is first needed. `values` holds the givens' values by node id."""
@@ -145,4 +148,4 @@ def evaluate(expression: Expression, values: Mapping[str, Any] | None = None) ->
         elif isinstance(node, Named) and node.id not in seen:
             seen.add(node.id)
             waiting += node.expression.inputs
-    return Evaluation(known, Precision(4)).value(expression)
+    return Evaluation(known, ANY_PRECISION).value(expression)

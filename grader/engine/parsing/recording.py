@@ -15,11 +15,11 @@ from grader.engine.expressions import (
     Expression,
     ExpressionError,
     Given,
-    Precision,
     syntax,
 )
 from grader.engine.expressions import operations as table
 from grader.engine.expressions.building import TooLarge, as_expression
+from grader.engine.expressions.evaluation import ANY_PRECISION
 from grader.engine.expressions.expression import Operation, Rule
 from grader.engine.expressions.functions import whole_numbers
 from grader.engine.expressions.parsing import Builder, too_much_work
@@ -33,7 +33,6 @@ MAX_GUARD = 1e-3
 
 _ADDING_UP = (CALLS["sum"], CALLS["dot"], CALLS["matmul"])
 _GUARDED = (table.LOG, table.LOG2, table.LOG10, table.SQRT, table.POWER)
-_ANY_PRECISION = Precision(4)
 
 
 class ShapesDiffer(Refusal):
@@ -61,7 +60,7 @@ class Recorder(Builder):
         super().__init__({name: Given(name, value) for name, value in inputs.items()})
         self._inputs, self._unusual = dict(self.names), unusual
         self.doubts: set[str] = set()
-        self._evaluation = Evaluation({}, _ANY_PRECISION)
+        self._evaluation = Evaluation({}, ANY_PRECISION)
         self._results: list[_Result] = []
         self._guards: set[int] = set()
         # By an array's id: what has been written over it, and the array and index that it is a view of.
@@ -74,7 +73,7 @@ class Recorder(Builder):
         """The result for other inputs. None if a shape, a size or a branch would not be the same."""
         if not all(_is_alike(given, inputs[name]) for name, given in self._inputs.items()):
             return None
-        evaluation = Evaluation({given.id: inputs[n] for n, given in self._inputs.items()}, _ANY_PRECISION)
+        evaluation = Evaluation({given.id: inputs[n] for n, given in self._inputs.items()}, ANY_PRECISION)
         try:
             for result in self._results:
                 value = evaluation.values[result.id] = evaluation.value(result.source)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import ast
 from typing import Any
 
-from grader.engine.expressions import Evaluation, Named, Precision, syntax
+from grader.engine.expressions import Evaluation, Named, syntax
+from grader.engine.expressions.evaluation import ANY_PRECISION
 from grader.engine.expressions.parsing import Builder, too_much_work
 from grader.engine.expressions.tracing import as_python
 from grader.engine.graphs import Graphs
@@ -20,8 +21,6 @@ MAX_VARIANT_WORK = 100_000
 OVERHEAD = 50
 
 Values = dict[str, Any]
-
-_ANY_PRECISION = Precision(4)
 
 
 class Compiled:
@@ -40,7 +39,7 @@ class Compiled:
     def __call__(self, values: Values) -> Any:
         graph, numbers = self._graphs.find({name: values[name] for name in self._names}, keep=True)
         result = graph.steps[0].expression
-        value = Evaluation(numbers, _ANY_PRECISION).value(result)
+        value = Evaluation(numbers, ANY_PRECISION).value(result)
         if type(value) is str or result.shape:
             return as_python(result, value)
         number = float(value)

@@ -161,13 +161,13 @@ def _answers(variant: Variant, part: Part, language: str) -> Iterator[list[str]]
     for n, (value, tolerance) in enumerate(zip(values, tolerances, strict=True)):
         answers = [f"={digits(value, decimals + 4)}:{digits(tolerance, decimals + 4)}"]
         # A mistake earns nothing, so its range need only be about right.
-        leeway, tried = format(tolerance + unit, roughly), value
+        leeway = format(tolerance + unit, roughly)
         for wrong, feedback in mistakes:
             if abs(wrong[n] - value) > tolerance:
                 answers.append(f"%0%{format(wrong[n], finely)}:{leeway}#{feedback}")
-        for places in fewer:
-            if (short := round(value, places)) != tried and abs(short - value) > tolerance:
-                answers.append(f"{half}{(tried := short)}:0#{advice}")
+        for short in {round(value, places): None for places in fewer}:
+            if abs(short - value) > tolerance:
+                answers.append(f"{half}{short}:0#{advice}")
         yield answers
 
 
