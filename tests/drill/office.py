@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import signal
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +21,9 @@ QUESTIONS = 50
 LEAVERS = 1000
 VERSIONS = 5
 TRIES = 5
+# Python tries the temporary folder once in each process, and gunicorn makes a file for each web worker.
+# Both remove theirs at once, but a kill can fall in between. A file of ours would begin with "tmp".
+_LIBRARIES_OWN = re.compile(r"(wgunicorn-)?[a-z0-9_]{8}")
 
 
 class Outcome(NamedTuple):
@@ -72,7 +76,7 @@ class Office:
             logged=logged,
             regrades=self.regrades,
             versions=len({json.loads(line)["version"] for line in lines.splitlines()}),
-            left_behind=[*rows, *self.orphans, *self.site.temporary.rglob("*")],
+            left_behind=[*rows, *self.orphans, *files_left_in(self.site.temporary)],
         )
 
     def _regrade(self):
@@ -126,6 +130,15 @@ class Office:
             self.site, "POST", f"{self.course}/problem-sets", {"title": title, "questions": questions}
         )
         return f"/problem-sets/{made['id']}"
+
+
+def files_left_in(folder):
+    """Python's trial file holds four bytes, and gunicorn's none."""
+    return [
+        path
+        for path in folder.rglob("*")
+        if not (_LIBRARIES_OWN.fullmatch(path.name) and path.stat().st_size <= 4)
+    ]
 
 
 def _kill(processes):
