@@ -12,13 +12,15 @@ from datetime import UTC, datetime
 import click
 from flask import Flask
 from gunicorn.app.base import BaseApplication
+from gunicorn.workers import gasgi
 from gunicorn.workers.base import Worker
 
 from grader.errors import Refusal
 from grader.records.auth import accounts
 from grader.records.database import POOL_SIZE, open_session
 from grader.server import memory
-from grader.server.asgi import Site
+from grader.server.asgi import REQUEST_SECONDS, Site
+from grader.server.connections import PAUSE_SECONDS, Connection
 from grader.server.supervisor import Supervisor
 from grader.server.warm_up import warm_up
 from grader.settings import load_settings
@@ -27,7 +29,6 @@ from grader.web.app import create_app
 from grader.web.middleware import logs
 
 GRACE_SECONDS = 10
-PAUSE_SECONDS = 30
 # Threads that run together pass Python's lock to and fro at each of SQLite's many short calls, which makes a
 # submission 40% dearer. A request to PostgreSQL waits on the network, so there overlap pays.
 HEAD_START_SECONDS = 0.02
@@ -59,6 +60,7 @@ def run(host: str, port: int, workers: int) -> None:
     # Otherwise each worker would copy all that is loaded by now, and stop for 0.2 s at a time to walk it.
     gc.freeze()
     background = Supervisor()
+    gasgi.ASGIProtocol = Connection
     application = Application(
         Site(app, POOL_SIZE, 0 if settings.database_url else HEAD_START_SECONDS),
         bind=f"fd://{listener.detach()}",
@@ -109,6 +111,9 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
     # Connections inherit this, by which the system drops those of a phone that has left the network.
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    # And this, by which Linux drops a client that has stopped reading its reply.
+    if hasattr(socket, "TCP_USER_TIMEOUT"):
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, REQUEST_SECONDS * 1000)
     return listener
 
 
