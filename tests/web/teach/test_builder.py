@@ -17,7 +17,7 @@ def draft(tab):
 
 
 def saved(tab):
-    return tomllib.loads(tab.follow("Save as SET.toml").response.text)
+    return tomllib.loads(tab.follow("Save as a file").response.text)
 
 
 def only_set(room):
@@ -293,7 +293,7 @@ def test_bad_settings_are_told_beside_their_box_and_change_nothing(draft, room, 
 def test_a_saved_set_loads_again_as_it_was(tab, room, name):
     content = sets.to_toml(sets.ready_set(name)).encode()
 
-    tab.follow("New problem set").fill("SET.toml", content).press("Load the file")
+    tab.follow("New problem set").fill("Set file", content).press("Load the file")
 
     assert saved(tab) == tomllib.loads(content.decode())
 
@@ -301,9 +301,9 @@ def test_a_saved_set_loads_again_as_it_was(tab, room, name):
 def test_a_bad_set_file_is_refused_with_the_place_of_the_fault(tab):
     content = b'title = "A"\n[[questions]]\ntemplate = "shapes"\npoint = 2'
 
-    tab.follow("New problem set").fill("SET.toml", content).press("Load the file")
+    tab.follow("New problem set").fill("Set file", content).press("Load the file")
 
-    assert 'Question 1, point: there is no such key. Did you mean "points"?' in tab.error("SET.toml")
+    assert 'Question 1, point: there is no such key. Did you mean "points"?' in tab.error("Set file")
 
 
 def test_a_set_is_copied_only_into_a_course_that_one_teaches(tab, room, make):

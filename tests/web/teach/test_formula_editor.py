@@ -30,7 +30,7 @@ def key_of(tab, part):
 
 
 def saved(tab):
-    return tomllib.loads(tab.follow("Save as SET.toml").response.text)["questions"][-1]
+    return tomllib.loads(tab.follow("Save as a file").response.text)["questions"][-1]
 
 
 def test_givens_and_steps_give_a_key_and_are_saved_as_a_question_file(editor):
