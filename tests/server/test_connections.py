@@ -22,7 +22,7 @@ async def app(_scope, _receive, send):
 
 
 async def converse(script):
-    """Sends each piece of bytes, and lets each number of seconds pass. Gives (replies, whether still open)."""
+    """Sends each piece of bytes, and lets each number of seconds pass. Gives (replies, still open)."""
     loop, config = asyncio.get_running_loop(), Config()
     now, loop.time = 0, lambda: now
     worker = SimpleNamespace(
