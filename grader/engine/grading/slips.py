@@ -101,7 +101,10 @@ def _candidates(
         results = working.changed(entry, term, working.value(term) * _FACTORS)
         # A product that was rounded first has its error moved along with its point.
         fits = abs(results - typed) <= tolerance * np.maximum(_FACTORS, 1)
-        found += [(n, term) for n in np.flatnonzero(fits & (abs(results - right) > tolerance)).tolist()]
+        for n in np.flatnonzero(fits & (abs(results - right) > tolerance)).tolist():
+            # What takes none of the numbers, as a sigmoid of 0, 0.5 or 1, is a guess.
+            if n == 0 or (_has_numbers_besides(entry, term) if n == 1 else typed not in (0, 1)):
+                found.append((n, term))
     found.sort(key=lambda match: match[0])
     yield from ((_OF_TERM[n], term) for n, term in found if n < 2)
     if abs(typed + right) <= tolerance:
@@ -119,6 +122,12 @@ def terms_of(entry: Expression) -> list[Expression]:
     sums = (table.ADD, table.SUBTRACT)
     outer = [node for node in entry.nodes if node.operation in (*sums, table.EXP)]
     return [term for node in outer for term in node.operands if term.operation not in sums]
+
+
+def _has_numbers_besides(entry: Expression, term: Expression) -> bool:
+    return entry is not term and (
+        isinstance(entry, Given | Named) or any(_has_numbers_besides(each, term) for each in entry.operands)
+    )
 
 
 def _numbers_in(entry: Expression) -> list[Expression]:

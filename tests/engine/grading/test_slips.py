@@ -58,6 +58,13 @@ def test_pointing_at_a_slip_does_not_show_a_step_that_was_left_blank():
     assert (mark.mistake, str(mark.message)) == ("sign_slip", "z^{[2]}: check the sign of each term.")
 
 
+@pytest.mark.parametrize("typed", ["0", "0.5", "1"])
+def test_a_sigmoid_that_needs_none_of_the_numbers_is_no_slip(typed):
+    variant = network([1.0], ([[-1.3]], [-0.2], "sigmoid"))
+
+    assert variant.grade({"y_hat": typed}).parts["y_hat"].mistake is None
+
+
 def test_a_slip_is_found_in_an_array_of_three_axes():
     variant = own(lambda T: [Step("S", None, T * 2 + 0.5)], T=[[[0.1, 0.2]], [[0.3, 0.45]]])
 
