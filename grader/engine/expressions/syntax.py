@@ -259,6 +259,8 @@ class _Tidier(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
+        if getattr(node.value, "attr", "") in ("c_", "r_"):
+            return self.generic_visit(ast.Call(node.value, [node.slice], []))
         match node.slice:
             # The places of a mask pick the same entries as the mask.
             case ast.Call(ast.Attribute(ast.Name("np"), "where" | "nonzero"), [mask], []):

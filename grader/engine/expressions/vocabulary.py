@@ -26,6 +26,7 @@ CONSTANTS: dict[str, Any] = {
     "inf": math.inf,
     "newaxis": None,
     **{name: name for name in ("float", "float32", "float64", "double", "int", "int32", "int64", "bool")},
+    "uint8": "int",
 }
 ATTRIBUTES = ("T", "mT", "shape", "size", "ndim", "dtype")
 
@@ -88,6 +89,18 @@ def _einsum(spelling: str, *arrays: Expression) -> Any:
     return product.sum(tuple(range(len(kept), len(order)))) if len(order) > len(kept) else product
 
 
+def _tensordot(a: Any, b: Any, axes: Any = 2) -> Any:
+    axes = whole_numbers(axes)
+    pairs = np.reshape(
+        (range(-min(axes, 9), 0), range(min(axes, 9))) if isinstance(axes, int) else axes, (2, -1)
+    )
+    first, second = list("abcdefgh"[: a.ndim]), list("ABCDEFGH"[: b.ndim])
+    for n, k in pairs.T:
+        second[k] = first[n]
+    kept = "".join(c for c in first + second if (first + second).count(c) == 1)
+    return _einsum(f"{''.join(first)},{''.join(second)}->{kept}", a, b)
+
+
 def _tile(x: Any, reps: Any, *more: Any) -> Any:
     counts = _sizes(reps, *more)
     rank = max(len(counts), x.ndim)
@@ -135,6 +148,11 @@ _OF_AN_ARRAY: dict[str, Rule] = {
     "astype": lambda x, kind: x.astype(bool if kind == "bool" else int if kind.startswith("int") else float),
     "atleast_2d": lambda x: x if x.ndim > 1 else x.reshape(1, -1),
     "diagflat": lambda x: _F["diag"](x.ravel()),
+    "diagonal": _F["diag"],
+    "append": lambda x, values: _F["hstack"]([x.ravel(), _array(values).ravel()]),
+    "count_nonzero": lambda x, axis=None: (x != 0).sum(axis),
+    "full_like": lambda x, value: _broadcast(value, x.shape),
+    "tensordot": _tensordot,
     "flatten": _F["ravel"],
     "t": _F["transpose"],
     "tile": _tile,
@@ -188,6 +206,8 @@ CALLS: dict[str, Rule] = {
     "full": lambda shape, value: _broadcast(value, shape),
     "eye": lambda size: Constant(np.eye(_sizes(size, size)[0], dtype=int)),
     "einsum": _einsum,
+    "c_": _F["column_stack"],
+    "r_": lambda arrays: _F["vstack" if _F["ndim"](arrays[0]) > 1 else "hstack"](arrays),
     "norm": lambda x, ord=None, *rest, **options: _F["norm"](
         x, None if isinstance(ord, str) and ord == "fro" else ord, *rest, **options
     ),

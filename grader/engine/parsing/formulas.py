@@ -19,14 +19,14 @@ from grader.language import _
 
 _FENCE_OR_PROMPT = re.compile(r"(?m)^ *```[a-z]* *$|^ *(?:>>>|\.\.\.) |`")
 _SURELY_CODE = re.compile(
-    r"(?m)^\s*(?:def|import|from|return|for|while|class) |[\w)]\.[a-zA-Z_]{2}|axis ?=|__"
+    r"(?m)^\s*(?:def|import|from|return|for|while|class) |[\w)]\.[a-zA-Z_]{2}|axis ?=|__|[-+*/]="
 )
-_CODE = re.compile(rf"{_SURELY_CODE.pattern}|@|\.T\b|\b(?:int|float|not)\b")
 _NUMPY = re.compile(r"\b(?:j?np|numpy)\b")
 _TORCH = re.compile(r"\btorch\b|\bF\.|\b(?:keep)?dim ?=")
 _IN_NUMPY = {*dir(np), *dir(np.linalg), *CONSTANTS}
 # Python would read W^[1] as a power, and a[1 - a] or 1[z > 0] as an index.
 _SQUARE_BRACKETS = re.compile(r"\^\[|\[ ?[\d.]++ ?[-+] ?[^\d\s]|(?<![\w.])\d++\[")
+_INDICATOR = re.compile(r"(?<![A-Za-z_])I(?=[(\[][^()\[\]]*[<>=≤≥])")
 _SUM, _PRODUCT, _FACTOR, _ATOM = range(4)
 _SIGNS: dict[type, str] = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.MatMult: "@", Dot: r"\cdot", Beside: r"\,",
@@ -39,7 +39,9 @@ _FUNCTIONS = {
 }  # fmt: skip
 
 
-def read_formula(answer: object, symbols: Mapping[str, str], without: Collection[str] = ()) -> Program:
+def read_formula(
+    answer: object, symbols: Mapping[str, str], without: Collection[str] = (), wants_code: bool = False
+) -> Program:
     """`symbols` has the TeX of each name that may be used. The functions in `without` may not be."""
     if isinstance(answer, list | tuple) and len(answer) == 1:
         answer = answer[0]
@@ -48,6 +50,9 @@ def read_formula(answer: object, symbols: Mapping[str, str], without: Collection
     text = str(answer) if isinstance(answer, str) or abs(answer) < 1e100 else "inf"
     syntax.check_length(text)
     plain = _FENCE_OR_PROMPT.sub("", spelling.plain_characters(text.replace("\r\n", "\n")))
+    if "I" not in symbols and not wants_code and re.search(r"I(?![a-z])", plain):
+        # The identity matrix, unless a condition follows.
+        plain, symbols = _INDICATOR.sub(" ", plain), {**symbols, "I": "I"}
     module, is_python = _either_way(plain, symbols)
     nodes = syntax.walk(module)
     own = syntax.defined_in(nodes)
@@ -59,12 +64,12 @@ def read_formula(answer: object, symbols: Mapping[str, str], without: Collection
             raise syntax.unknown_name(spelt, ())
     if all(isinstance(statement, ast.Pass) for statement in module.body):
         raise Unreadable(_("Type a formula here."))
+    for product in (node for node in nodes if wants_code and type(node) is ast.BinOp):
+        product.op = ast.Mult() if type(product.op) is Star else product.op
     code = re.sub("#.*", "", plain) if is_python else ""
-    if _NUMPY.search(code):
-        return Program(text.strip(), module, "numpy")
-    return Program(
-        text.strip(), module, "torch" if _TORCH.search(code) else "python" if _CODE.search(code) else ""
-    )
+    language = "python" if code and (wants_code or _SURELY_CODE.search(code)) else ""
+    language = "numpy" if _NUMPY.search(code) else "torch" if _TORCH.search(code) else language
+    return Program(text.strip(), module, language)
 
 
 def _either_way(text: str, symbols: Mapping[str, str]) -> tuple[ast.Module, bool]:

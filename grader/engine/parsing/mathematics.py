@@ -65,7 +65,11 @@ _REWRITTEN = (
     (r"\\sqrt", "√"),
     (r"\\[dt]?frac ?(\d)(\d)", r"\\frac{\1}{\2}"),
     (r"\\[dt]?frac", "\0"),
-    (r"\b(?:np|numpy|math|torch)\.(?:linalg\.)?", ""),
+    # An unknown function must not be read as two known ones, as np.tensor and dot.
+    (
+        r"\b(?:np|numpy|math|torch)\.(?:linalg\.)?(\w+)",
+        lambda found: found[1] if found[1] in (*CALLS, "e", "pi") else "?",
+    ),
     (r"\\(?:leftarrow|gets)(?![a-z])|:=", "="),
     (r"\\", " "),
     # A full stop as a product, as in w.x or 2.(y - 1).

@@ -4,26 +4,30 @@ from __future__ import annotations
 
 import ast
 import copy
+import math
 import operator
+import re
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from grader.engine.expressions import (
-    Constant,
-    Expression,
-    syntax,
-)
+from grader.engine.expressions import Constant, Expression, syntax
+from grader.engine.expressions.expression import Rule
 from grader.engine.expressions.syntax import Beside, Dot, Star
 from grader.engine.expressions.vocabulary import BUILT_IN, CALLS
-from grader.engine.parsing.recording import Recorder, ShapesDiffer, shapes_differ
+from grader.engine.parsing.recording import DTYPES, CodeFails, Recorder, dtype_of, shapes_differ
 from grader.errors import Unreadable
 from grader.language import _
 
 MAX_CALL_DEPTH = 4
 # Functions that only a program may call.
-LOOPING = ("print", "zip", "enumerate", "list")
+LOOPING = ("print", "zip", "enumerate", "list", "np.apply_along_axis")
 
 _BOUNDING = ("clip", "clamp", "clamp_min", "maximum", "max", "fmax", "add")
+_NEW_ARRAYS = ("zeros", "ones", "empty", "eye", "identity")
+_DTYPE = re.compile(r"(bool)_?|(u?int\d*|long)|float\d*|double")
+# For arrays of true and false, NumPy refuses the first two, and gives another such array for the rest.
+_OF_TRUTHS = [CALLS[name] for name in ("subtract", "negative", "add", "multiply", "matmul", "dot", "maximum")]
 
 
 class Program(NamedTuple):
@@ -45,6 +49,7 @@ class _Returned(Exception):
 class Interpreter(Recorder):
     """One run of a program. `mended` has a node to read in place of each of its keys.
 
+    `small` has, for a number such as 1e-8, the name of the input that it may be, or a number to use for it.
     Where "notation" is `unusual`, a dot between vectors goes entry by entry, a star among mathematics may be
     a matrix product, a bare `sum` is Python's own, and the result is what has been given the part's name.
     """
@@ -55,9 +60,10 @@ class Interpreter(Recorder):
         wanted: str,
         unusual: Collection[str] = (),
         mended: Mapping[Any, ast.AST] | None = None,
+        small: Mapping[float, str | float] | None = None,
     ) -> None:
         super().__init__(inputs, unusual)
-        self._wanted, self._mended = wanted.casefold(), mended or {}
+        self._wanted, self._mended, self._small = wanted.casefold(), mended or {}, small or {}
         self._language, self._depth = "", 0
 
     def result(self, program: Program) -> Any:
@@ -100,7 +106,11 @@ class Interpreter(Recorder):
                 outer, self.names = self.names, dict(self.names)
                 items, self.names = self._comprehension(item, loops), outer
                 return self.sequence(items)
-        return super().value(node)
+        found = super().value(node)
+        for number, meant in self._small.items() if type(found) is Constant and not found.shape else ():
+            if math.isclose(found.value, number) and (type(meant) is float or self._is_unusual("named")):
+                return self._inputs[meant] if isinstance(meant, str) else Constant(meant)
+        return found
 
     def call(self, node: ast.AST, function: ast.expr, arguments: list[Any], options: dict[str, Any]) -> Any:
         name = getattr(function, "id", "")
@@ -108,6 +118,8 @@ class Interpreter(Recorder):
             return self._invoke(node, own, arguments, options)
         if name == "print":
             return next((each for each in reversed(arguments) if isinstance(each, Expression)), None)
+        if name == "np.apply_along_axis":
+            return self.apply(node, partial(self._along_axis, node), arguments, options)
         if name in LOOPING:
             columns = [self.items(node, each) for each in arguments]
             if name == "list":
@@ -129,10 +141,27 @@ class Interpreter(Recorder):
         if called in _BOUNDING:
             arguments = list(map(self._guard, arguments))
             options = {option: self._guard(value) for option, value in options.items()}
-        if options.pop("out", None) is None:
-            return super().call(node, function, arguments, options)
+        if called in _NEW_ARRAYS[:3] and self._language == "numpy" and len(arguments) == 2:
+            options = options | {"dtype": arguments.pop()}
+        is_in_place = options.pop("out", None) is not None
+        result = super().call(node, function, arguments, options)
+        if dtype := self.apply(node, _dtype_asked, [called, arguments, options]):
+            result = self._cast(result, dtype)
+        if not is_in_place:
+            return result
         target = next(each.value for each in getattr(node, "keywords", ()) if each.arg == "out")
-        return self._assign(target, super().call(node, function, arguments, options), in_place=True)
+        return self._assign(target, result, in_place=True)
+
+    def apply(
+        self, node: ast.AST, rule: Rule, arguments: Sequence[Any], options: Mapping[str, Any] | None = None
+    ) -> Any:
+        result = super().apply(node, rule, arguments, options)
+        # In mathematics, true counts as 1. So it does in Python, outside arrays.
+        if rule in _OF_TRUTHS and self._language and {*map(dtype_of, arguments)} == {"bool"} and result.shape:
+            if rule in _OF_TRUTHS[:2]:
+                raise _needs_floats(node)
+            return self._cast(result, "bool")
+        return result
 
     def operate(self, node: ast.AST, op: ast.AST, *operands: Any) -> Any:
         match op, *operands:
@@ -140,6 +169,14 @@ class Interpreter(Recorder):
                 op = Beside()
             case (ast.And() | ast.Or() | ast.Not(), *_):
                 self._check_single(node, operands)
+            case ast.Invert(), mask if dtype_of(mask) != "bool":
+                # A student cannot know whether a mask of the question holds numbers.
+                raise (Unreadable if any(mask is each for each in self._inputs.values()) else CodeFails)(
+                    _(
+                        "`%(seen)s` needs true or false. Compare first, as in `y == 0`.",
+                        seen=syntax.quoted(node),
+                    )
+                )
             case ast.Add(), list(first), list(second) if self._language:
                 return self.sequence(first + second)
             case ast.Mult(), list(items), Expression(shape=()) as times if self._language:
@@ -157,7 +194,7 @@ class Interpreter(Recorder):
         """In mathematics, max(0, z) goes entry by entry. Python refuses that."""
         for value in values if self._language else ():
             if isinstance(value, Expression) and value.size > 1:
-                raise ShapesDiffer(
+                raise CodeFails(
                     _(
                         "Python needs one number in `%(seen)s`, but gets the shape %(shape)s. "
                         "For arrays, use NumPy's functions, such as `np.maximum` or `np.where`.",
@@ -194,8 +231,11 @@ class Interpreter(Recorder):
                 case ast.AugAssign(target, op, value):
                     found = self.operate(statement, op, old := self.value(target), new := self.value(value))
                     # NumPy writes into the array that is there.
-                    if isinstance(old, Expression) and old.shape and found.shape != old.shape:
-                        raise shapes_differ(statement, [old, new])
+                    if isinstance(old, Expression) and old.shape:
+                        if found.shape != old.shape:
+                            raise shapes_differ(statement, [old, new])
+                        if self._language and DTYPES.index(dtype_of(found)) > DTYPES.index(dtype_of(old)):
+                            raise _needs_floats(statement)
                     self._last = self._assign(target, found, in_place=True)
                 case ast.FunctionDef(name):
                     self.names[name] = self._last = _Function(statement, self.names)
@@ -254,6 +294,13 @@ class Interpreter(Recorder):
                 found += self._comprehension(item, loops[1:])
         return found
 
+    def _along_axis(self, node: ast.AST, func1d: _Function, axis: Expression, arr: Expression) -> Any:
+        if arr.ndim != 2:
+            raise TypeError
+        rows = arr.swapaxes(axis, 1)
+        found = [self._invoke(node, func1d, [row], {}) for row in self.items(node, rows)]
+        return CALLS["stack"](found, 0 if int(axis) % 2 else -1)
+
     def _arguments_for(self, function: ast.FunctionDef | ast.Lambda) -> dict[str, Any]:
         """Inputs go to the parameters of their names. Those left over go to the rest, in order."""
         names = [each.arg for each in function.args.args]
@@ -288,6 +335,25 @@ class Interpreter(Recorder):
         result = self._body(body) if isinstance(body, list) else self.value(body)
         self.names, self._depth, self._last = outer
         return result
+
+
+def _dtype_asked(called: str, arguments: list[Any], options: Mapping[str, Any]) -> str | None:
+    """Which of `DTYPES` a call says that its result has."""
+    if "dtype" not in options and (called.endswith("_like") or called == "type_as"):
+        return dtype_of(arguments[-1 if called == "type_as" else 0])
+    word = options.get("dtype", arguments[-1] if called in ("astype", "to") else called)
+    if found := _DTYPE.fullmatch(word):
+        return DTYPES[(found.lastindex or 3) - 1]
+    return "float" if called in _NEW_ARRAYS else None
+
+
+def _needs_floats(node: ast.AST) -> CodeFails:
+    return CodeFails(
+        _(
+            "NumPy refuses `%(seen)s` for an array of this type. Use `.astype(float)` on it first.",
+            seen=syntax.quoted(node),
+        )
+    )
 
 
 def _in_torch(name: str, others: list[Any]) -> str | None:

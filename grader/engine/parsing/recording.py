@@ -30,22 +30,23 @@ from grader.language import _
 MAX_TYPED_WORK = 200_000
 # The largest number that may be a guard against log(0) or a division by 0, as in log(p + 1e-5).
 MAX_GUARD = 1e-3
+# NumPy's kinds of array. Each can hold the values of those before it.
+DTYPES = ("bool", "int", "float")
 
 _ADDING_UP = (CALLS["sum"], CALLS["dot"], CALLS["matmul"])
 _GUARDED = (table.LOG, table.LOG2, table.LOG10, table.SQRT, table.POWER)
 
 
-class ShapesDiffer(Refusal):
-    """The formula can be read, but its arrays do not fit together. That is a wrong answer."""
+class CodeFails(Refusal):
+    """It can be read, but NumPy would stop with an error, as for shapes that differ. It is a wrong answer."""
 
 
 class _Result(Given):
     """What one operation gave, with the formula that gives it again."""
 
-    def __init__(self, source: Expression, value: Any, is_truths: bool) -> None:
+    def __init__(self, source: Expression, value: Any, dtype: str) -> None:
         super().__init__("_", value)
-        # As an index, the result of a comparison picks entries rather than positions.
-        self.source, self.is_truths = source, is_truths
+        self.source, self.dtype, self.whole = source, dtype, dtype != "float"
 
 
 class Recorder(Builder):
@@ -57,12 +58,13 @@ class Recorder(Builder):
     max_work = MAX_TYPED_WORK
 
     def __init__(self, inputs: Mapping[str, Any], unusual: Collection[str]) -> None:
-        super().__init__({name: Given(name, value) for name, value in inputs.items()})
+        super().__init__({name: Given(name, value + 0.0) for name, value in inputs.items()})
         self._inputs, self._unusual = dict(self.names), unusual
         self.doubts: set[str] = set()
         self._evaluation = Evaluation({}, ANY_PRECISION)
         self._results: list[_Result] = []
         self._guards: set[int] = set()
+        self._picked: dict[Any, Expression] = {}
         # By an array's id: what has been written over it, and the array and index that it is a view of.
         self._written: dict[int, Expression] = {}
         self._views: dict[int, tuple[Expression, Any]] = {}
@@ -99,10 +101,14 @@ class Recorder(Builder):
     def item(self, owner: Any, index: Any) -> Any:
         if type(owner) is tuple or (type(owner) is list and not isinstance(index, tuple)):
             return owner[index]
-        found = self._indexed(lambda x, at: np.asarray(x)[at], [owner], index)
-        parts = index if type(index) is tuple else (index,)
-        is_copy = any(isinstance(part, list) or getattr(part, "shape", ()) for part in parts)
-        if isinstance(owner, Expression) and not is_copy:
+        array, parts = as_expression(owner), _index_parts(index)
+        # A loop asks for the same row or entry many times.
+        place = (array.id, *parts) if all(type(part) is int for part in parts) else None
+        if (found := self._picked.get(place)) is None:
+            found = self._indexed(lambda x, at: np.asarray(x)[at], [array], parts)
+        if place:
+            self._picked[place] = found
+        if array is owner and not any(getattr(part, "shape", ()) for part in parts):
             self._views[found.id] = owner, index
         return found
 
@@ -141,42 +147,46 @@ class Recorder(Builder):
         self._guards.add((guard := Given("_", value.value * 1e-9)).id)
         return guard
 
-    def _worked_out(self, formula: Expression) -> Expression:
-        value, operands = self._evaluation.value(formula), formula.operands
-        moved = operands[0] if formula.operation.form == "moves" else formula
-        is_truths = formula.operation.is_test or _is_truths(moved)
-        if not (is_truths or any(isinstance(each, Given) for each in operands) or formula.inputs):
+    def _worked_out(self, formula: Expression, dtype: str = "") -> Expression:
+        value, dtype = self._evaluation.value(formula), dtype or dtype_of(formula)
+        is_plain = dtype == "float" or (dtype == "int" and not value.shape)
+        if is_plain and not (any(isinstance(each, Given) for each in formula.operands) or formula.inputs):
             return Constant(value)
-        self._results.append(_Result(formula, value, is_truths))
+        self._results.append(_Result(formula, value, dtype))
         return self._results[-1]
 
-    def _indexed(self, act: Rule, arrays: list[Any], index: Any) -> Expression:
+    def _cast(self, value: Any, dtype: str) -> Any:
+        if not isinstance(value, Expression) or dtype_of(value) == dtype or not value.size:
+            return value
+        return self._worked_out(value.astype(dtype), dtype)
+
+    def _indexed(self, act: Rule, arrays: list[Expression], parts: list[Any]) -> Expression:
         """`act` takes the arrays' values and the index, whose own arrays may differ from run to run."""
-        parts = list(map(_index_part, index if type(index) is tuple else (index,)))
-        arrays = list(map(as_expression, arrays))
         moving = {n: part for n, part in enumerate(parts) if isinstance(part, Expression)}
 
         def run(*values: Any) -> Any:
             at = list(parts)
             for (n, part), value in zip(moving.items(), values[len(arrays) :], strict=True):
-                at[n] = value.astype(bool) if _is_truths(part) else _places(value)
+                at[n] = value.astype(bool) if dtype_of(part) == "bool" else _places(value)
             try:
                 return act(*values[: len(arrays)], tuple(at))
-            except (IndexError, ValueError):
+            except (IndexError, ValueError, OverflowError):
                 raise ExpressionError("The index does not fit.") from None
 
         # Lists of places go in pairs if they are alike, and at most each with each if they are not.
-        shapes = {part.shape for part in moving.values() if not _is_truths(part)}
+        shapes = {part.shape for part in moving.values() if dtype_of(part) != "bool"}
         self.spend(1, math.prod(map(math.prod, shapes)) * arrays[0].size)
         operation = Operation("index", run, form="moves")
-        return self._worked_out(Expression(operation, [*arrays, *moving.values()], None))
+        return self._worked_out(Expression(operation, [*arrays, *moving.values()], None), dtype_of(arrays[0]))
 
     def _with_item(self, owner: Any, index: Any, value: Any) -> Any:
         if type(owner) is list and isinstance(index, Expression):
             changed = list(owner)
             changed[index] = value
             return self.sequence(changed)
-        return self._indexed(_with_entries, [owner, value], index)
+        if (dtype := dtype_of(owner)) != "float":
+            value = self._cast(value, dtype)
+        return self._indexed(_with_entries, [as_expression(owner), as_expression(value)], _index_parts(index))
 
     def _write(self, node: ast.AST, array: Any, value: Expression) -> None:
         """Every name of the array gets the new entries, and so does the array that it is a view of."""
@@ -197,16 +207,29 @@ def _is_alike(given: Given, value: Any) -> bool:
     return value.shape == given.shape and not (given.is_structural and (value != given.value).any())
 
 
-def _is_truths(node: Expression) -> bool:
-    return type(node) is _Result and node.is_truths
+def dtype_of(node: Any) -> str:
+    """One of `DTYPES`. A question does not say which its arrays have, so they have the one that takes all."""
+    if type(node) is _Result:
+        return node.dtype
+    if not isinstance(node, Expression) or not node.whole:
+        return "float"
+    is_moved = node.operation.form == "moves" and all(dtype_of(each) == "bool" for each in node.operands)
+    if is_moved or node.operation.is_test:
+        return "bool"
+    return "int" if type(node) is Constant or {each.whole for each in node.inputs} == {True} else "float"
 
 
-def _index_part(part: Any) -> Any:
-    if part is None or part is ... or type(part) is int:
-        return part
-    if isinstance(part, slice):
-        return slice(*whole_numbers((part.start, part.stop, part.step)))
-    return as_expression(part)
+def _index_parts(index: Any) -> list[Any]:
+    parts = []
+    for part in index if type(index) is tuple else (index,):
+        if isinstance(part, slice):
+            part = slice(*whole_numbers((part.start, part.stop, part.step)))
+        elif type(part) is Constant and not part.shape and part.value % 1 == 0:
+            part = int(part.value)
+        elif not (part is None or part is ... or type(part) is int):
+            part = as_expression(part)
+        parts.append(part)
+    return parts
 
 
 def _places(values: Any) -> Any:
@@ -221,12 +244,12 @@ def _with_entries(array: Any, entries: Any, at: tuple[Any, ...]) -> Any:
     return changed
 
 
-def shapes_differ(node: ast.AST, arrays: Sequence[Any]) -> ShapesDiffer:
+def shapes_differ(node: ast.AST, arrays: Sequence[Any]) -> CodeFails:
     seen = syntax.quoted(node)
     shapes = [str(each.shape) for each in arrays if getattr(each, "shape", ())] or ["()"]
     if len(shapes) == 1:
-        return ShapesDiffer(_("`%(seen)s` does not fit the shape %(shape)s.", seen=seen, shape=shapes[0]))
-    return ShapesDiffer(
+        return CodeFails(_("`%(seen)s` does not fit the shape %(shape)s.", seen=seen, shape=shapes[0]))
+    return CodeFails(
         _(
             "In `%(seen)s`, the shapes %(first)s and %(second)s do not fit.",
             seen=seen,

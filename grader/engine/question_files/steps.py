@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import string
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -23,6 +23,7 @@ from grader.engine.expressions import (
     syntax,
 )
 from grader.engine.expressions.building import substitute
+from grader.engine.expressions.operations import ADD
 from grader.engine.expressions.parsing import Builder, too_much_work
 from grader.engine.expressions.printing import is_short, tex_of
 from grader.engine.expressions.tracing import as_python, opaque
@@ -35,13 +36,18 @@ from grader.engine.question_files.cases import Case, DeclaredMistake, DeclaredSt
 from grader.engine.question_files.compiled import MAX_VARIANT_WORK, Values
 from grader.engine.question_files.fields import Words, at
 from grader.engine.question_files.givens import Givens, as_given
-from grader.engine.question_files.trials import Key, Trials
+from grader.engine.question_files.trials import NUDGED, Key, Trials
 from grader.engine.question_files.typed_formulas import USUAL, TypedFormula
 from grader.engine.steps import Step
 from grader.errors import Refusal
 from grader.language import Text, _, tex
 
 MAX_BOXES = 2500
+# A number of the key up to this size may be lost in a comparison.
+MAX_EPSILON = 1e-4
+
+_ASKS_FOR_CODE = re.compile(r"(?i)\b(?:numpy|np\.|pytorch|python|code|implement|program)|কোড")
+_SMALL_NUMBER = re.compile(r"(?i)(?:\de|\b10(?:\^|\*\*)[{(]?)[-−](\d\d?)|0\.(000+)[1-9]")
 
 
 def order_of(step: DeclaredStep) -> str:
@@ -195,11 +201,14 @@ class Steps:
         if without:
             label = options["label"] or tex(declared.symbol or symbol_for(declared.name))
             options["label"] = _("%(label)s (without `%(names)s`)", label=label, names=", ".join(without))
-        mistaken = [(mistake, self._in_terms_of(wrong, using)) for mistake, wrong in mistaken]
-        known = Key(key, using, formula, mistaken)
+        words = " ".join(each.source for each in (self._case.text, declared.label) if each)
+        epsilons = self._epsilons(formula, words)
+        mistaken = [(about, _nudged(self._in_terms_of(wrong, using), epsilons)) for about, wrong in mistaken]
+        known = Key(key, using, _nudged(formula, epsilons), mistaken, epsilons)
         structural = [n for n in self._case.givens if getattr(self._inputs[n], "is_structural", False)]
         symbols = {name: tex_of(node) for name, node in using.items()}
-        kind = TypedFormula(symbols, without, known, self._trials.of(declared.name, known, structural))
+        trials = self._trials.of(declared.name, known, structural)
+        kind = TypedFormula(symbols, without, bool(_ASKS_FOR_CODE.search(words)), known, trials)
         typeset = [Formulas([as_tex(formula)])] if is_short(formula) and "axis" not in key else []
         return Step(
             declared.name,
@@ -210,6 +219,15 @@ class Steps:
             explanation=self._explanation(declared, *typeset),
             **options,
         )
+
+    def _epsilons(self, formula: Expression, words: str) -> set[float]:
+        """The tiny numbers that are added, and that students are told of. Any other is the author's guard."""
+        told = {int(power or len(zeros) + 1) for power, zeros in _SMALL_NUMBER.findall(words)}
+        shown = [self._inputs[name] for name, given in self._case.givens.items() if given.shown]
+        numbers = [each.value for each in shown if isinstance(each, Given) and not each.shape]
+        added = (each for node in formula.nodes if node.operation is ADD for each in node.operands)
+        tiny = {value for each in added if 0 < (value := _number(each)) <= MAX_EPSILON}
+        return {value for value in tiny if value in numbers or -int(f"{value:e}".partition("e")[2]) in told}
 
     def _in_terms_of(self, formula: Expression, using: Mapping[str, Any]) -> Expression:
         """With other steps written out, and with the numbers that the student sees for other givens."""
@@ -274,6 +292,17 @@ class Steps:
                 yield givens.filled(words, values)
 
         return explanation
+
+
+def _number(node: Expression) -> float:
+    """Its value, if it is one number that needs no given, such as 10 ** -8. Else 0."""
+    return 0 if node.shape or node.inputs else float(node.concrete())
+
+
+def _nudged(formula: Expression, epsilons: Collection[float]) -> Expression:
+    while epsilons and (found := [node for node in formula.nodes if _number(node) in epsilons]):
+        formula = substitute(formula, found[0], Constant(NUDGED))
+    return formula
 
 
 def _if_room(room: Any, value: Any) -> Any:

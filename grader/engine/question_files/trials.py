@@ -27,6 +27,8 @@ AGREEMENT = 1e-5
 TRIALS_OF_A_NUMBER, TRIALS_OF_AN_ARRAY = 24, 6
 # Numbers in the givens of all the trials of one part, unless that leaves too few trials.
 MAX_KEPT_ENTRIES = 20_000
+# An epsilon is tried at a size where it shows, or a formula without it would agree.
+NUDGED = 0.4371
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,8 @@ class Key:
     using: Mapping[str, Expression]
     formula: Expression
     mistaken: Sequence[tuple[Mistake, Expression]]
+    # The tiny numbers that the question says to add. The formulas hold `NUDGED` in their place.
+    epsilons: Collection[float]
 
     @cached_property
     def derived(self) -> list[tuple[Mistake, Expression]]:
@@ -115,8 +119,9 @@ class Trials:
         count = TRIALS_OF_AN_ARRAY if is_array else TRIALS_OF_A_NUMBER
 
         def trials(values: Mapping[str, Any]) -> list[Trial]:
-            # An epsilon is tried at a size where it shows, or a formula without it would agree.
-            nudged = {n: values[n] for n in sorted(written)} | {n: 0.5 for n in free if is_small(values[n])}
+            nudged = {n: values[n] for n in sorted(written)} | {
+                n: NUDGED for n in free if is_small(values[n])
+            }
             # More stays as in this variant if the key holds a size or an index, or if nudged numbers fail.
             for kept in (loose, fixed, fixed | {*nudged}):
                 known = [

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import copy
-import math
+import itertools
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -13,15 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grader.engine.content import Block, Code
-from grader.engine.expressions import syntax
+from grader.engine.expressions import Constant, syntax
 from grader.engine.expressions.parsing import MAX_OPERATIONS
 from grader.engine.kinds import Textual
 from grader.engine.mistakes import DERIVED, Mistake
 from grader.engine.parsing import Entries
 from grader.engine.parsing.formulas import read_formula
 from grader.engine.parsing.programs import Interpreter, Program
-from grader.engine.parsing.recording import ShapesDiffer
-from grader.engine.question_files.trials import AGREEMENT, Key, Target, Trial, is_small
+from grader.engine.parsing.recording import CodeFails
+from grader.engine.question_files.trials import AGREEMENT, NUDGED, Key, Target, Trial, is_small
 from grader.engine.results import Mark
 from grader.errors import Unreadable
 from grader.language import Text, _
@@ -51,6 +50,7 @@ SIGN = DERIVED["sign_reversed"].saying(_("The sign of the whole result is revers
 FACTOR = DERIVED["factor_omitted"].saying(_("The result is off by a constant factor."))
 USUAL = (OVERFLOW, FIXED_SIZE, NO_KEEPDIMS, OTHER_AXIS, ENTRYWISE, TRANSPOSED, SIGN, FACTOR)
 
+_READINGS = [each for n in range(4) for each in itertools.combinations(("guards", "notation", "named"), n)]
 _HABITS = ("axis dropped", "star", "rows", "columns")
 _ALONG_AN_AXIS = ("sum", "mean", "max", "min", "amax", "var", "std", "norm", "softmax", "logsumexp")
 
@@ -67,12 +67,14 @@ class TypedFormula(Textual):
     judges = True
     using: Mapping[str, str]
     without: Sequence[str]
+    # Whether the question asks for code, so that Python's rules hold for whatever Python can read.
+    wants_code: bool
     key: Key
     # From a variant's givens, values for `using` that no student has seen.
     trials: Callable[[Mapping[str, Any]], list[Trial]]
 
     def read(self, answer: object, shape: tuple[int, ...]) -> Entries:
-        program = read_formula(answer, self.using, self.without)
+        program = read_formula(answer, self.using, self.without, self.wants_code)
         read = _Answer([program.text])
         read.program = program
         return read
@@ -82,19 +84,19 @@ class TypedFormula(Textual):
 
     def judge(self, answer: Any, step: Any, arguments: dict[str, Any]) -> Mark:
         text, trials = answer.program.text, self.trials(arguments)
-        typed = _Typed(answer.program, step.name)
-        named = _named(answer.program, {n: arguments[n] for n in self.using if is_small(arguments.get(n))})
+        small: dict[float, str | float] = {arguments[n]: n for n in self.using if is_small(arguments.get(n))}
+        typed = _Typed(answer.program, step.name, small | dict.fromkeys(self.key.epsilons, NUDGED))
         try:
-            if typed.is_right(trials) or (
-                named and _Typed(answer.program, step.name, named).is_right(trials)
-            ):
+            if typed.is_right(trials):
                 return Mark("correct", 1, text, None, None, [True])
+            if not self.wants_code and typed.may_mean_matrix_products(trials):
+                raise Unreadable(_("Here `*` could mean two things. For a matrix product, type `@`."))
             # Sizes take turns, and one of them is enough to tell a mistake by.
             alike = [trial for trial in trials[: typed.most_trials] if trial.shapes == trials[0].shapes]
             results, misfit = [typed.result(trial) for trial in alike], None
         except Unreadable as unreadable:
             return Mark("unreadable", message=unreadable.message)
-        except ShapesDiffer as differ:
+        except CodeFails as differ:
             alike, results, misfit = [], [], differ.message
         if results and not trials[0].target.fits(results[0]):
             misfit = _(
@@ -134,22 +136,6 @@ class TypedFormula(Textual):
                 yield DERIVED[id_].saying(Text("%(title)s.", title=DERIVED[id_].title))
 
 
-def _named(program: Program, small: Mapping[str, float]) -> dict[ast.AST, ast.AST]:
-    """Where a small given is typed as its value, such as 1e-8 or 10^-8 for `eps`, a name to read instead."""
-    found: dict[ast.AST, ast.AST] = {}
-    for node in syntax.walk(program.module) if small else ():
-        match node:
-            case ast.Constant(float(number)):
-                pass
-            case ast.BinOp(ast.Constant(10), ast.Pow(), ast.UnaryOp(ast.USub(), ast.Constant(int(places)))):
-                number = 0.1 ** min(places, 400)
-            case _:
-                continue
-        if name := next((name for name in small if math.isclose(number, small[name])), None):
-            found[node] = ast.Name(name, ast.Load())
-    return found
-
-
 def _misscaled(pairs: list[tuple[Any, Trial]]) -> Iterator[Mistake]:
     """An overflow, or else one factor by which every result is off."""
     keys = np.concatenate([trial.target.value.ravel() for _result, trial in pairs])
@@ -164,8 +150,14 @@ def _misscaled(pairs: list[tuple[Any, Trial]]) -> Iterator[Mistake]:
 class _Typed:
     """A program, which is interpreted anew only where no earlier run can be repeated."""
 
-    def __init__(self, program: Program, name: str, mended: Mapping[Any, ast.AST] | None = None) -> None:
-        self._program, self._name, self._mended = program, name, mended
+    def __init__(
+        self,
+        program: Program,
+        name: str,
+        small: Mapping[float, str | float],
+        mended: Mapping[Any, ast.AST] | None = None,
+    ) -> None:
+        self._program, self._name, self._small, self._mended = program, name, small, mended
         self._runs: dict[tuple[str, ...], list[Interpreter]] = {}
         self._doubts: set[str] = set()
         # A long program is tried on fewer values, so that marking it stays quick.
@@ -176,21 +168,34 @@ class _Typed:
         for run in runs:
             if (result := run.again(trial.inputs)) is not None:
                 return result
-        run = Interpreter(trial.inputs, self._name, unusual, self._mended)
-        try:
-            result = run.result(self._program)
-        finally:
-            self._doubts |= run.doubts
-            self.most_trials = min(self.most_trials, max(4, MAX_OPERATIONS // (run.operations + 1)))
+        run, result = self._interpreted(trial, unusual)
         if run.has_false_guard():
             return self.result(trial, (*unusual, "guards"))
         runs.append(run)
         return result
 
+    def _interpreted(self, trial: Trial, unusual: tuple[str, ...]) -> tuple[Interpreter, Any]:
+        """`I` is the identity matrix of the first size that fits."""
+        has_identity = "I" in self._program.text and "I" not in trial.inputs
+        sizes = list(
+            dict.fromkeys(n for n in sum(trial.shapes, trial.target.shape) if has_identity and n < 100)
+        )
+        while True:
+            run = Interpreter(trial.inputs, self._name, unusual, self._mended, self._small)
+            run.names |= {"I": Constant(np.eye(sizes.pop(0)))} if sizes else {}
+            try:
+                return run, run.result(self._program)
+            except CodeFails:
+                if not sizes:
+                    raise
+            finally:
+                self._doubts |= run.doubts
+                self.most_trials = min(self.most_trials, max(4, MAX_OPERATIONS // (run.operations + 1)))
+
     def is_right(self, trials: list[Trial]) -> bool:
         """Where the program can be read in two ways, either will do."""
-        for unusual in ((), ("guards",), ("notation",), ("notation", "guards")):
-            with contextlib.suppress(ShapesDiffer):
+        for unusual in _READINGS:
+            with contextlib.suppress(CodeFails):
                 tried = (trial for n, trial in enumerate(trials) if n < self.most_trials)
                 if self._doubts >= {*unusual} and all(
                     t.target.agrees(self.result(t, unusual)) for t in tried
@@ -198,52 +203,66 @@ class _Typed:
                     return True
         return False
 
+    def may_mean_matrix_products(self, trials: list[Trial]) -> bool:
+        """Whether it would be right as mathematics, but could as well be NumPy."""
+        text, module, language = self._program
+        if language or "*" not in text or "@" in text or not any(trials[0].shapes):
+            return False
+        # Only what Python has read has a line number. Elsewhere this operation was typed as ⊙.
+        stars = [n for n in syntax.walk(module) if type(n) is ast.BinOp and hasattr(n, "lineno")]
+        mended = {n: ast.BinOp(n.left, syntax.Star(), n.right) for n in stars if type(n.op) is ast.Mult}
+        return bool(mended) and _Typed(self._program, self._name, self._small, mended).is_right(trials)
+
     def repairs(self, trials: list[Trial]) -> Iterator[Mistake]:
         """A habit shows wherever it can, so its changes are first tried together."""
         changes = [change for node in syntax.walk(self._program.module) for change in _changes(node)]
         habits = ([each for each in changes if each.habit == habit] for habit in _HABITS)
         tries = [*(habit for habit in habits if len(habit) > 1), *([change] for change in changes)]
         for together in tries[:MAX_REPAIRS]:
-            mended = {change.node: copy.copy(change.node) for change in together}
-            for change in together:
-                setattr(mended[change.node], change.field, change.value)
+            mended = {each.node: type(each.node)(**vars(each.node) | each.fields) for each in together}
             with contextlib.suppress(Unreadable):
-                if _Typed(self._program, self._name, mended).is_right(trials):
+                if _Typed(self._program, self._name, self._small, mended).is_right(trials):
                     yield together[0].mistake
 
 
 class _Change(NamedTuple):
     mistake: Mistake
     node: ast.AST
-    field: str
-    value: Any
+    fields: dict[str, Any]
     habit: str = ""
 
 
 def _changes(node: ast.AST) -> Iterator[_Change]:
-    """Each mistake that may have been made at this node, with the field and the value that would mend it."""
+    """Each mistake that may have been made at this node, with the fields that would mend it."""
     if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult | ast.MatMult | syntax.Beside):
         if ast.Constant not in (type(node.left), type(node.right)):
             if isinstance(node.op, ast.Mult):
-                yield _Change(ENTRYWISE, node, "op", ast.MatMult(), "star")
+                yield _Change(ENTRYWISE, node, {"op": ast.MatMult()}, "star")
             else:
-                yield _Change(ENTRYWISE, node, "op", ast.Mult())
+                yield _Change(ENTRYWISE, node, {"op": ast.Mult()})
         for side in () if isinstance(node.op, ast.Mult) else ("left", "right"):
-            yield _Change(TRANSPOSED, node, side, ast.Attribute(getattr(node, side), "T", ast.Load()))
+            yield _Change(TRANSPOSED, node, {side: ast.Attribute(getattr(node, side), "T", ast.Load())})
     if isinstance(node, ast.Call):
         name = syntax.called_name(node)
         for n in range(len(node.args)) if name in ("dot", "matmul") else ():
             turned = ast.Attribute(node.args[n], "T", ast.Load())
-            yield _Change(TRANSPOSED, node, "args", [*node.args[:n], turned, *node.args[n + 1 :]])
+            yield _Change(TRANSPOSED, node, {"args": [*node.args[:n], turned, *node.args[n + 1 :]]})
         if name in _ALONG_AN_AXIS:
-            options = {keyword.arg for keyword in node.keywords}
-            can_keep = name != "softmax" and not options & {"keepdims", "keepdim"}
-            kept = [ast.keyword("keepdims", ast.Constant(True))] * can_keep
-            if kept:
-                yield _Change(NO_KEEPDIMS, node, "keywords", [*node.keywords, *kept], "axis dropped")
-            others = [keyword for keyword in node.keywords if keyword.arg not in ("axis", "dim")]
-            # Over all the entries, a sum is one number, and needs no axis kept.
-            is_over_all = not options and len(node.args) == isinstance(node.func, ast.Name)
-            for axis, habit in ((0, "rows"), (-1, "columns")):
-                along = [*others, ast.keyword("axis", ast.Constant(axis)), *kept * is_over_all]
-                yield _Change(OTHER_AXIS, node, "keywords", along, habit)
+            yield from _changes_of_axis(node, can_keep=name != "softmax")
+
+
+def _changes_of_axis(call: ast.Call, can_keep: bool) -> Iterator[_Change]:
+    arrays = int(isinstance(call.func, ast.Name))
+    options = {keyword.arg: keyword.value for keyword in call.keywords}
+    axis = options.pop("axis", None) or options.pop("dim", None) or next(iter(call.args[arrays:]), None)
+    kept = [ast.keyword("keepdims", ast.Constant(True))] * (
+        can_keep and not {"keepdims", "keepdim"} & {*options}
+    )
+    if kept and axis:
+        yield _Change(NO_KEEPDIMS, call, {"keywords": [*call.keywords, *kept]}, "axis dropped")
+    # Over all the entries, a sum is one number, and needs no axis kept.
+    others = [*itertools.starmap(ast.keyword, options.items()), *kept * (axis is None)]
+    for other, habit, same in ((0, "rows", ("0",)), (-1, "columns", ("1", "-1"))):
+        if not axis or syntax.quoted(axis) not in same:
+            along = [*others, ast.keyword("axis", ast.Constant(other))]
+            yield _Change(OTHER_AXIS, call, {"args": call.args[:arrays], "keywords": along}, habit)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from grader.engine.parsing.formulas import read_formula, typeset_formula
 from grader.engine.parsing.programs import Interpreter
-from grader.engine.parsing.recording import ShapesDiffer
+from grader.engine.parsing.recording import CodeFails
 from grader.errors import Unreadable
 from grader.render import mathml
 
@@ -255,7 +255,7 @@ def test_what_is_outside_the_language_or_past_a_limit_is_refused_briefly(typed):
 
 
 def test_shapes_that_do_not_fit_are_told_with_the_students_own_words():
-    with pytest.raises(ShapesDiffer, match=r"In X @ W, the shapes \(4, 3\) and \(2, 3\) do not fit"):
+    with pytest.raises(CodeFails, match=r"In X @ W, the shapes \(4, 3\) and \(2, 3\) do not fit"):
         value_of("np.maximum(0, X @ W + b)")
 
 
@@ -304,5 +304,5 @@ def test_any_text_gives_numbers_or_a_message(typed):
     try:
         typeset_formula(read_formula(typed, SYMBOLS), SYMBOLS)
         assert np.asarray(value_of(typed)).dtype == float
-    except (Unreadable, ShapesDiffer) as refusal:
+    except (Unreadable, CodeFails) as refusal:
         assert str(refusal.message).isprintable()

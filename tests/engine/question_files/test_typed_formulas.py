@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from grader import bank
@@ -15,10 +16,10 @@ GIVENS = {
 }
 
 
-def variant_of(value, using, shown=None, earlier=None, **fields):
+def variant_of(value, using, shown=None, earlier=None, text="Write it.", **fields):
     givens = {name: {"value": formula, "show": False} for name, formula in GIVENS.items()} | (shown or {})
     steps = (earlier or {}) | {"f": {"value": value, "answer": "formula", "using": using, **fields}}
-    return load({"text": "Write it.", "givens": givens, "steps": steps}).configure().draw(3)
+    return load({"text": text, "givens": givens, "steps": steps}).configure().draw(3)
 
 
 def marked(variant, typed):
@@ -42,7 +43,7 @@ def marked(variant, typed):
             "X.T @ X @ v",
             "X v",
             ["X^T * X * v", "f = X.T @ X @ v\nother = X @ v"],
-            ["X.T * X * v", "f = X.T @ X @ v\ng = f * f"],
+            ["np.transpose(X) * X * v", "f = X.T @ X @ v\ng = f * f"],
         ),
         (
             "X - max(X, axis=1, keepdims=True)",
@@ -95,6 +96,7 @@ def test_a_number_that_the_student_sees_may_be_typed_and_a_step_may_be_used():
         ("softmax(X, axis=1)", "np.exp(X) / np.exp(X).sum(axis=0, keepdims=True)", "wrong_axis"),
         ("softmax(X, axis=1)", "E = np.exp(X - X.max(1))\nE / E.sum(1)", "no_keepdims"),
         ("softmax(X, axis=1)", "np.exp(X) / np.sum(np.exp(X))", "wrong_axis"),
+        ("softmax(X, axis=1)", "np.exp(X) / np.exp(X).sum(0, keepdims=True)", "wrong_axis"),
         ("relu(X @ W) @ W", "relu(X * W) * W", "entrywise_product"),
         ("X @ W + v", "X * W + v", "entrywise_product"),
         ("X @ W.T + v", "np.dot(X, W) + v", "transposed"),
@@ -105,7 +107,8 @@ def test_a_number_that_the_student_sees_may_be_typed_and_a_step_may_be_used():
     ],
 )
 def test_a_usual_mistake_is_named(value, typed, mistake):
-    variant = variant_of(value, "X W L v", mistakes=[{"id": "declared", "value": "v * X", "message": "No."}])
+    mistakes = [{"id": "declared", "value": "v * X", "message": "No."}]
+    variant = variant_of(value, "X W L v", text="Write NumPy.", mistakes=mistakes)
 
     assert (marked(variant, typed).verdict, marked(variant, typed).mistake) == ("incorrect", mistake)
 
@@ -215,6 +218,84 @@ def test_a_key_that_holds_a_size_is_right_for_its_own_variant():
 )
 def test_code_means_what_it_does_in_python(case, part, typed, verdict):
     assert in_code_it(case, part, typed).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "A * ((U > p) + (U > 2 * p)) / (1 - p)",
+        "A * ((U > p) + (U > p)) / (2 - 2 * p)",
+        "A * ((U > p) - (U > 2)) / (1 - p)",
+        "A * -(U > p) / (p - 1)",
+        "A * (1 - (U <= p)) / (1 - p)",
+        "A * ~(U <= p) / (1 - p)",
+        "A * ~(U <= p).astype(int) / (1 - p)",
+        "A * np.array(U + 1 - p, dtype=int) / (1 - p)",
+        "A * np.c_[U[:, 0] > p, U[:, 1:] > p] / (1 - p)",
+        "np.r_[A[:1], A[1:]] * np.tensordot(U > p, np.eye(len(A.T)), 1) / (1 - p)",
+        "np.apply_along_axis(lambda u: u > p, 0, U) * A / (1 - p)",
+        *(
+            f"mask = {mask}\n{scaling}\nA * mask"
+            for mask in ("U > p", "np.where(U > p, 1, 0)", "(U > p).astype(float)", "np.heaviside(U - p, 0)")
+            for scaling in ("mask /= 1 - p", "mask[U > p] = 1 / (1 - p)")
+        ),
+        *(
+            f"mask = np.{zeros}\nmask[U > p] = 1 / (1 - p)\nA * mask"
+            for zeros in ("zeros(A.shape)", "zeros(A.shape, int)", "zeros_like(A)", "zeros_like(U > p)")
+        ),
+    ],
+)
+def test_code_is_right_just_where_numpy_itself_gives_the_key(typed):
+    A, U = np.random.default_rng(0).random((2, 5, 3))
+    *lines, last = typed.split("\n")
+    try:
+        exec("\n".join(lines), names := {"np": np, "A": A, "U": U, "p": 0.3})
+        is_right = np.allclose(eval(last, names), A * (U > 0.3) / 0.7)
+    except TypeError:
+        is_right = False
+
+    assert in_code_it("dropout", "H", typed).verdict == ("correct" if is_right else "incorrect")
+
+
+@pytest.mark.parametrize(
+    ("value", "typed", "as_mathematics", "as_code"),
+    [
+        ("X.T @ X", "transpose(X) * X", "unreadable", "incorrect"),
+        ("X.T @ X", "X^T * X", "correct", "incorrect"),
+        ("X.T @ X", "X^T ⊙ X", "incorrect", "incorrect"),
+        ("X.T @ X", "X * transpose(X)", "incorrect", "incorrect"),
+        ("W * W", "W * W", "correct", "correct"),
+        ("relu(X @ v)", "max(0, X @ v)", "correct", "incorrect"),
+        ("sign(v)", "(v > 0) - (v < 0)", "correct", "incorrect"),
+        ("X.T @ X @ v + 2 * v", "(XᵀX + 2I)v", "correct", "unreadable"),
+        ("X @ X.T @ X + X", "(X @ X.T + I) @ X", "correct", "unreadable"),
+        ("X.T @ X @ v + 2 * v", "(XᵀX + I)v", "incorrect", "unreadable"),
+        ("W * (W > 0)", "W ⊙ I(W > 0)", "correct", "unreadable"),
+        ("sum(W * W)", "np.tensordots(W, W)", "unreadable", "unreadable"),
+    ],
+)
+def test_the_question_says_whether_pythons_rules_hold(value, typed, as_mathematics, as_code):
+    variants = [variant_of(value, "X W v", text=text) for text in ("Give a formula.", "Write it in NumPy.")]
+
+    assert [marked(variant, typed).verdict for variant in variants] == [as_mathematics, as_code]
+
+
+@pytest.mark.parametrize(
+    ("text", "eps", "is_needed"),
+    [
+        ("Add 1e-8 to the root.", "1e-8", True),
+        ("Add $10^{-8}$.", "10 ** -8", True),
+        ("Add 0.00000001.", "1e-8", True),
+        ("Add {{ eps }}.", "eps", True),
+        ("Divide by the size.", "1e-8", False),
+    ],
+)
+def test_an_epsilon_in_the_key_is_needed_if_students_are_told_of_it(text, eps, is_needed):
+    variant = variant_of(f"v / (sqrt(v * v) + {eps})", "v", {"eps": 1e-8} if eps == "eps" else {}, text=text)
+    right = [variant.key["f"], "v / (|v| + 10^-8)", "e = 1 / 10**8\nv / (e + np.abs(v))"]
+    others = ["v / |v|", "v / sqrt(v^2 + 1e-8)"]
+
+    assert [marked(variant, typed).score for typed in right + others] == [1] * 3 + [not is_needed] * 2
 
 
 def test_pytorchs_variance_divides_by_one_less():
