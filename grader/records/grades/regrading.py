@@ -167,7 +167,9 @@ def _of_set(problem_set: ProblemSet, column: Any) -> sa.Select[int]:
 
 
 def _mark(records: Sequence[AssignmentRecord], holding: set[str]) -> dict[int, Marking]:
-    stale = (each for record in records for each in _submissions(record) if each.basis not in holding)
+    stale = [each for record in records for each in _submissions(record) if each.basis not in holding]
+    # As for drafts, one question after another is the quicker order.
+    stale.sort(key=lambda each: each.question.number)
     return {each.id: answers.mark_again(each.question, each.answers, each.variant) for each in stale}
 
 
