@@ -78,6 +78,9 @@ def test_a_dropped_question_is_not_handed_out_and_the_others_keep_their_numbers(
     assert (marks["Q2"], marks["max_points"], "Q1" in marks) == ("2", "2", False)
     (category,) = moodle_bank(io.BytesIO(api.get(f"{address}/moodle.xml").data))
     assert "Q02" in category
+    settings, (group,) = canvas_quiz(io.BytesIO(api.get(f"{address}/qti.zip").data))
+    assert group.title.startswith("Question 2") and settings["points_possible"] == "2"
+    assert group.points == 2 and group.items[0].score(32)
 
 
 def test_a_set_keeps_its_own_variants_from_one_download_to_the_next(room):
