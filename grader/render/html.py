@@ -44,9 +44,8 @@ _FOCUSABLE = ' tabindex="0"'
 _LETTERS_BEFORE = {"+": 1, "−": 1, "=": 6, "≈": 6, "·": 12, "⋅": 12, "×": 12, "⊙": 12}
 # A stop, or a Bengali ending, that is written close up to a formula.
 _CLOSE_UP = re.compile(r"\S{1,8}(?!\S)")
-_POWER = re.compile(r"\^([0-9.]+)")
 # The spaces at which a line of arithmetic may break.
-_JOINTS = re.compile(" (?=[+−×/] )|(?<=,) ")
+_JOINTS = re.compile(" (?:(?=[+−×/] )|(?<=, ))")
 
 
 def inline(text: Text | str, language: str, picture: Picture | None = None) -> Markup:
@@ -206,7 +205,7 @@ def _lines(lines: Sequence[Line]) -> str:
         name = f'<span class="working-symbol">{_math(symbol, "")} =</span> ' if symbol else ""
         terms = escape(_breakable(arithmetic), quote=False)
         if "^" in terms:
-            terms = _POWER.sub(r"<sup>\1</sup>", terms)
+            terms = notation.POWER.sub(r"<sup>\1</sup>", terms)
         items.append(f"<li>{name}<span>{terms} =\xa0<b>{escape(result, quote=False)}</b></span></li>")
     return f'<ul class="working">{"".join(items)}</ul>' if items else ""
 

@@ -12,6 +12,9 @@ from grader.engine.numerals import fixed, plain
 from grader.language import Text
 from grader.render.mathml import SCRIPTS, Node, tree
 
+# In a line of arithmetic.
+POWER = re.compile(r"\^([0-9.]+)")
+
 _LOWERED = dict(zip("0123456789+−()aehijklmnoprstuvx,", "₀₁₂₃₄₅₆₇₈₉₊₋₍₎ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ,", strict=True))
 _RAISED = dict(zip("0123456789+−T", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵀ", strict=True))
 _TIGHT = set("()[]{}⌊⌋⌈⌉⟨⟩|‖/.!∂∇∑∏′…%")

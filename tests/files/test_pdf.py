@@ -51,6 +51,14 @@ def test_worked_solutions_are_added_to_the_keys_on_request(tmp_path):
     assert "exp(−0.45)" in keys and "exp(" not in papers
 
 
+def test_a_power_in_a_worked_solution_is_raised(tmp_path):
+    question = {"text": "?", "givens": {"x": 3}, "steps": {"y": "x ** 5"}}
+
+    _, keys = printed(tmp_path, set_file(tmp_path, question), "--solutions")
+
+    assert re.search(r"= 3 ?5 =\s243", keys[0])
+
+
 def test_each_student_starts_a_new_sheet_across_batches_and_names_stay_text(tmp_path, monkeypatch):
     monkeypatch.setattr(pdf, "BATCH_QUESTIONS", 2)
     names = ["#let <b>=1+1", "Zoë O'Neil", "$x$ *y* \\"]

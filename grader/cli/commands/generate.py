@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import dataclasses
+import gc
 import sys
 from pathlib import Path
 
@@ -70,6 +71,8 @@ def generate(
     force: bool,
 ) -> None:
     """Draw variants of a template or of a problem set. It needs no database."""
+    # A run makes few cycles, so Python's frequent search for them is wasted.
+    gc.set_threshold(50_000)
     from grader.cli import runs
     from grader.engine import fresh_seed
     from grader.files import listings

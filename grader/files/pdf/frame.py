@@ -37,7 +37,7 @@ def heading(run: Run, number: int, question: Question, content: Content) -> Json
 def labelled(variant: Variant, index: int, content: Content) -> Json:
     label = variant.parts[index].label
     return {
-        "letter": letter(index) if len(variant.parts) > 1 else "",
+        "letter": f"({letter(index)})" if len(variant.parts) > 1 else None,
         "label": content.words(label),
         "long": len(notation.inline(label, content.language)) > LONG_LABEL,
     }

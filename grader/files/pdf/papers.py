@@ -64,16 +64,22 @@ def _paper(run: Run, paper: Paper, content: Content) -> Json:
 
 
 def _question(variant: Variant, content: Content) -> Json:
-    parts = (_boxes(variant, index, content) for index in range(len(variant.parts)))
-    groups = itertools.groupby(parts, lambda part: part["kind"] in ("choice", "choices", "formula"))
+    parts = [_boxes(variant, index, content) for index in range(len(variant.parts))]
     advice = variant.rounding_advice
     return {
         "blocks": content.blocks(variant.question()),
         "advice": advice and advice.in_language(content.language),
         "room": _room(variant),
-        "answers": [list(group) for _choice, group in groups],
+        "answers": _runs(parts),
         "tall": sum(len(part.options) or part.size for part in variant.parts) > 36,
     }
+
+
+def _runs(parts: Sequence[Json]) -> list[list[Json]]:
+    """Boxes that are laid out together. Three or more in a row that have only symbols are set apart."""
+    signs = "".join("s" if part.get("brief") else "-" for part in parts)
+    styles = (("grid" in part, "sss" in signs[max(0, n - 2) : n + 3]) for n, part in enumerate(parts))
+    return [list(run) for _style, run in itertools.groupby(parts, lambda _part: next(styles))]
 
 
 def _room(variant: Variant) -> int:
@@ -115,7 +121,9 @@ def _boxes(variant: Variant, index: int, content: Content) -> Json:
 
 
 def _box_width(variant: Variant, part: Part) -> int:
-    """In millimetres. A count, which may run into the billions, gets the widest."""
+    """In millimetres. A count may run into the billions."""
+    if part.kind == "shape":
+        return 30
     worded = not all(wording.is_symbol(each.label) or each.options for each in variant.parts)
     if worded and not part.rows and len(part.shape) < 2:
         return 26

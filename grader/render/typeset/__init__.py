@@ -115,9 +115,12 @@ class Content:
     def solution(self, steps: Iterable[WorkedStep]) -> list[Json]:
         return [
             {
-                "label": self.words(step.label) if step.needs_label or not step.formula else None,
+                "label": self.words(step.label) if step.needs_label or not step.formula else [],
                 "formula": self.formula(step.formula) if step.formula else None,
-                "lines": [[self.formula(s) if s else None, *working] for s, *working in step.lines],
+                "lines": [
+                    [self.formula(symbol) if symbol else None, _raised(arithmetic), result]
+                    for symbol, arithmetic, result in step.lines
+                ],
                 "after": self.blocks(step.closing),
             }
             for step in steps
@@ -188,6 +191,11 @@ class Content:
         return self._places[name]
 
 
+def _raised(arithmetic: str) -> Words:
+    return [{"power": piece} if n % 2 else piece for n, piece in enumerate(notation.POWER.split(arithmetic))]
+
+
+@lru_cache(maxsize=1024)
 def spaced(words: str) -> str:
     # Close up to a digit or a formula, Bengali's full stop would be read as the digit 1.
     words = _TIGHT_STOP.sub("\u202f।", words)
@@ -212,8 +220,8 @@ def check_size(rows: int, columns: int) -> None:
 @lru_cache(maxsize=4096)
 def _formula(source: str) -> Json:
     tree = mathml.tree(source)
-    tall = any(node.tag == "mtable" for node in tree.walk())
-    return _node(tree) | {"tall": tall, "long": len(notation.formula(source)) > LONG_FORMULA}
+    tags, long = {node.tag for node in tree.walk()}, len(notation.formula(source)) > LONG_FORMULA
+    return {"tree": _node(tree), "tall": "mtable" in tags, "fraction": "mfrac" in tags, "long": long}
 
 
 def _node(node: mathml.Node) -> Json:

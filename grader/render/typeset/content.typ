@@ -8,8 +8,10 @@
 #import "pictures.typ": picture
 
 #let data = json(bytes(sys.inputs.data))
-#let formulas = data.formulas.map(formula)
-#let pictures = data.pictures.map(it => picture(it, data.paints))
+// Typst hashes all that a function uses, so the bulk is taken out of `data`.
+#let (papers, trees, drawings) = (data.remove("papers"), data.remove("formulas"), data.remove("pictures"))
+#let formulas = trees.map(((tree, ..facts)) => (body: formula(tree), ..facts))
+#let pictures = drawings.map(picture.with(data.paints))
 
 #let (page-width, page-height) = if data.size == "a4" { (210mm, 297mm) } else { (8.5in, 11in) }
 #let margin = (x: 21mm, top: 19mm, bottom: 24mm)
@@ -43,12 +45,14 @@
 #let bounded = text.with(top-edge: "bounds", bottom-edge: "bounds")
 
 #let inline(place) = {
-  let body = math.equation(formulas.at(place))
-  if data.formulas.at(place).tall { bounded(body) } else { body }
+  let (body, tall) = formulas.at(place)
+  if tall { bounded(math.equation(body)) } else { math.equation(body) }
 }
 
 #let words(spans) = for span in spans {
-  if type(span) == str { span } else if type(span) == int { inline(span) } else if "code" in span { raw(span.code) } else {
+  if type(span) == str { span } else if type(span) == int { inline(span) } else if "code" in span {
+    raw(span.code)
+  } else if "power" in span { super(typographic: false, span.power) } else {
     text(weight: if span.bold { "bold" } else { "regular" }, style: if span.italic { "italic" } else { "normal" }, span.words)
   }
 }
@@ -69,14 +73,19 @@
 #let displayed(body) = bounded(math.equation(math.display(body)))
 
 #let on-display(place) = {
-  let body = displayed(formulas.at(place))
+  let (body, long) = formulas.at(place)
   // It may stand in a list, or in a step of a solution.
-  if data.formulas.at(place).long { fitted(body, width: 0.93 * line-width) } else { box(body) }
+  if long { fitted(displayed(body), width: 0.93 * line-width) } else { box(displayed(body)) }
+}
+
+// In a line's own style, the letters of a fraction would be too small to read.
+#let named(part) = for span in part.label {
+  if type(span) == int and formulas.at(span).fraction { displayed(formulas.at(span).body) } else { words((span,)) }
 }
 
 #let value(it) = {
   let body = if it.array { math.mat(..it.rows) } else { [#it.rows.first().first()] }
-  displayed(if it.symbol == none { body } else { formulas.at(it.symbol) + [#sym.eq] + body })
+  displayed(if it.symbol == none { body } else { formulas.at(it.symbol).body + [#sym.eq] + body })
 }
 
 // The width of a line, in the ems in which that of a value is guessed.
@@ -202,14 +211,15 @@
 
 #let worked-line((symbol, arithmetic, result)) = par(hanging-indent: 3em, spacing: 0.9em, {
   if symbol != none { inline(symbol) + " = " }
-  arithmetic + " =\u{a0}" + bold(result)
+  words(arithmetic) + " =\u{a0}" + bold(result)
 })
 
 #let step(number, it) = block(width: 100%, inset: (left: 2em), {
-  let label = if it.label != none { words(it.label) }
-  let formula = if it.formula != none { displayed(formulas.at(it.formula)) }
-  let first = (label, formula).filter(it => it != none).join(h(1.5em, weak: true) + sym.zws)
-  whole(sticky: true, h(-2em) + box(width: 2em)[#number.] + first)
+  whole(sticky: true, {
+    h(-2em) + box(width: 2em, str(number) + ".") + words(it.label)
+    if it.label != () and it.formula != none { h(1.5em, weak: true) + sym.zws }
+    if it.formula != none { displayed(formulas.at(it.formula).body) }
+  })
   for line in it.lines { worked-line(line) }
   blocks(it.after, side: left)
 })

@@ -3,8 +3,10 @@
 #import "content.typ": *
 #show: styled.with(9pt)
 
-#let footer(code) = text(fill: faint, [#data.title #h(1em) #code #h(1fr) #bold(data.footer)])
-#set page(footer: footer(none))
+// The key to a whole set has pages of its own. Those to single questions follow each other.
+#let is-set = papers.first().questions.len() > 1
+#let version = state("version")
+#set page(footer: text(fill: faint, [#data.title #h(1em) #if is-set { context version.get() } #h(1fr) #bold(data.footer)]))
 
 // Each column is one text, which is far quicker to lay out than a cell for each entry.
 #let numbers(it) = {
@@ -21,7 +23,7 @@
 
 // With `sticky`, a question's parts stay on one page, under the name of their version.
 #let part(it, indent, sticky) = {
-  let label = if it.letter != "" { "(" + it.letter + ") " } + words(it.label)
+  let label = [#it.letter #named(it)]
   let answer = if it.choice != none { bold(it.choice.first()) + h(0.7em) + words(it.choice.last()) } else {
     flowing(it.cells.map(numbers), gap: 2.2em, leading: 0.9em)
   }
@@ -34,11 +36,11 @@
   }
 }
 
-#let label-width(parts) = if parts.all(it => it.long and it.choice != none) { 75% } else if parts.any(
-  it => it.long,
-) { 30% } else if parts.any(
-  it => it.label.any(span => type(span) == str),
-) { 22% } else { 12% }
+#let label-width(parts) = {
+  if parts.all(it => it.long and it.choice != none) { return 75% }
+  if parts.any(it => it.long) { return 30% }
+  if parts.any(it => it.label.any(span => type(span) == str)) { 22% } else { 12% }
+}
 
 #let heading(it, side) = whole(sticky: true, above: 1.4em, below: 0.7em, {
   bold(it.heading)
@@ -47,15 +49,14 @@
   side
 })
 
-#for (place, paper) in data.papers.enumerate() {
-  // The key to a whole set has pages of its own. Those to single questions follow each other.
-  let is-set = paper.questions.len() > 1
-  set page(footer: footer(paper.version)) if is-set
-  if place == 0 and data.preface != none {
-    align(center, block(below: 1.2em, text(1.7em, weight: "semibold", data.title)))
-    align(center, text(1.3em, data.wording.keys))
-    par(data.preface)
-  }
+#if data.preface != none {
+  align(center, block(below: 1.2em, text(1.7em, weight: "semibold", data.title)))
+  align(center, text(1.3em, data.wording.keys))
+  par(data.preface)
+}
+
+#for paper in papers {
+  if is-set { version.update(paper.version) }
   let ruled = whole.with(stroke: (bottom: 0.8pt), inset: (bottom: 0.6em))
   ruled(sticky: true, above: 2.2em, below: 0pt, {
     text(1.3em, weight: "semibold", paper.version)

@@ -13,19 +13,20 @@
   if node.accent == none { body } else { math.accent(body, node.accent) }
 }
 
+#let cells(table, formula) = for row in table.children { (row.children.map(formula),) }
+
 #let formula(node) = {
   let tag = node.tag
   if tag in ("mi", "mn", "mo", "mtext") { return token(node) }
   if tag == "mspace" { return h(node.ems * 1em) }
-  let cells(table) = table.children.map(row => row.children.map(formula))
   if node.class == "aligned" {
     // Each line is one cell, in which alignment points keep the spacing of signs.
-    let lines = cells(node).map(row => (row.map(math.display).join($&$.body),))
+    let lines = cells(node, formula).map(row => (row.map(math.display).join($&$.body),))
     return math.mat(delim: none, row-gap: 0.6em, ..lines)
   }
-  if tag == "mtable" { return math.mat(delim: none, align: center, ..cells(node)) }
+  if tag == "mtable" { return math.mat(delim: none, align: center, ..cells(node, formula)) }
   if node.class == "fenced cases" {
-    return math.mat(delim: ("{", none), align: left, column-gap: 1em, ..cells(node.children.at(1)))
+    return math.mat(delim: ("{", none), align: left, column-gap: 1em, ..cells(node.children.at(1), formula))
   }
   let parts = node.children.map(formula)
   if tag in ("mover", "munder") {

@@ -27,7 +27,7 @@
 
 #let boxes(part) = {
   let (rows, columns) = part.grid
-  let (width, height) = (if part.kind == "shape" { 30mm } else { part.width * 1mm }, 7.5mm)
+  let (width, height) = (part.width * 1mm, 7.5mm)
   let caption(spans, side, ..size) = box(..size, inset: 0.4em, align(side, text(0.9em, words(spans))))
   let inside = if part.kind == "shape" { align(horizon)[(#h(1fr))] }
   let cell = box(width: width, height: height, inset: (x: 0.4em), stroke: box-stroke, inside)
@@ -36,13 +36,11 @@
   across(align(bottom, before), stack(above, ..(across(..(cell,) * columns),) * rows))
 }
 
-#let letter(part) = if part.letter != "" { "(" + part.letter + ")" }
-
 #let is-large(part) = part.grid.first() > 16 or part.grid.last() > 4 or part.rows != ()
 
 // Boxes that are named by a symbol, several to a line.
 #let symbolic(parts) = flowing(gap: 1.7em, parts.map(part => {
-  let name = [#letter(part) #words(part.label) #if part.symbol [=]]
+  let name = [#part.letter #named(part) #if part.symbol [=]]
   let body = across(spacing: 0.5em, align(horizon, name), box(boxes(part)))
   middle-cell(if is-large(part) { fitted(body) } else { body })
 }))
@@ -52,13 +50,13 @@
   stroke: (paint: faint, thickness: 1pt, cap: "round", dash: (0pt, 6pt)),
 ))
 
-#let indent(part) = if part.letter == "" { 0pt } else { 2em }
+#let indent(part) = if part.letter == none { 0pt } else { 2em }
 
 // Boxes that are named in words, with dots that lead the eye to them.
 #let worded(parts) = {
   let row(part) = middle-cell(width: 1fr, {
-    middle-cell(width: indent(part), letter(part))
-    middle-cell(width: 1fr, words(part.label) + dots)
+    middle-cell(width: indent(part), part.letter)
+    middle-cell(width: 1fr, named(part) + dots)
     h(0.5em)
     middle-cell(if is-large(part) { fitted(boxes(part), width: 0.6 * line-width) } else { boxes(part) })
   })
@@ -87,7 +85,7 @@
 
 #let choice(part) = whole(spacing: 1.4em, {
   if part.kind == "choices" { whole(italic(said.ticking)) }
-  let label = top-cell(width: indent(part), letter(part)) + top-cell(width: 1fr, words(part.label))
+  let label = top-cell(width: indent(part), part.letter) + top-cell(width: 1fr, named(part))
   if part.label == () { options(part) } else if part.beside { label + h(1.5em) + top-cell(options(part)) } else {
     whole(below: 1em, label)
     whole(inset: (left: indent(part)), options(part))
@@ -95,7 +93,7 @@
 })
 
 #let written(part) = whole(spacing: 1.4em, {
-  whole[#letter(part) #words(part.label) #h(1fr) #text(0.9em, words(part.names))]
+  whole[#part.letter #named(part) #h(1fr) #text(0.9em, words(part.names))]
   rect(width: 100%, height: 18mm, stroke: box-stroke)
 })
 
@@ -141,7 +139,7 @@
 }
 
 #let end(place) = label("end-" + str(place))
-#let footers = data.papers.map(paper => paper.footer)
+#let footers = papers.map(paper => paper.footer)
 
 // One footer serves all papers, since Typst reuses a layout only under the very same styles.
 #set page(footer: context {
@@ -154,7 +152,7 @@
   top-cell(width: 1fr, footers.at(place)) + h(1em) + top-cell(pages)
 })
 
-#for (place, paper) in data.papers.enumerate() {
+#for (place, paper) in papers.enumerate() {
   counter("paper").update(place)
   counter(page).update(1)
   front(paper)

@@ -43,7 +43,7 @@
   })
 }
 
-#let picture(it, paints) = box(width: it.width * pixel, height: it.height * pixel, {
+#let picture(paints, it) = box(width: it.width * pixel, height: it.height * pixel, {
   set align(top + left)
   overlaid(it.layers.map(((kind, role, shapes)) => layer(kind, shapes, paints.at(role))))
 })
