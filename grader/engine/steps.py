@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from grader.engine.content import Block
 from grader.engine.expressions import Constant, Expression, Given, Named, symbol_for
 from grader.engine.expressions.building import as_expression
-from grader.engine.expressions.gradients import note_gradient
+from grader.engine.expressions.gradients import corners, note_gradient
 from grader.engine.expressions.printing import as_tex, is_short
 from grader.engine.expressions.tracing import opaque, trace
 from grader.engine.kinds import Count, Kind, Numbers, Shape
@@ -91,6 +91,12 @@ class Step(Named):
         if root.operation.name in ("add", "subtract") and isinstance(old := root.operands[0], Given | Named):
             return old if old.shape == root.shape else None
         return None
+
+    @cached_property
+    def may_tie(self) -> list[Expression]:
+        """The nodes at which a tie would leave it with two right answers."""
+        places = [node for node in self.expression.nodes if node.operation.name in ("argmax", "argmin")]
+        return places + corners(self.expression)
 
     @cached_property
     def equation(self) -> str | None:

@@ -56,6 +56,13 @@ def note_gradient(step: Named) -> tuple[Expression, Expression] | None:
     return pair
 
 
+def corners(gradient: Expression) -> list[Expression]:
+    """The nodes on a gradient's way that have no slope where their operands tie, as ReLU has none at 0."""
+    pair = gradient.notes.get("gradient_of")
+    kinds = (table.RELU, table.ABS, table.MAXIMUM, table.MINIMUM, table.MAX, table.MIN)
+    return [node for node in _between(*pair).values() if node.operation in kinds] if pair else []
+
+
 def _below(node: Expression) -> Any:
     has_rule = node.operation.slopes or node.operation.gradient
     return node.operands if has_rule or node.definition is None else [node.definition]

@@ -6,10 +6,11 @@ import math
 import operator
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from grader.engine.expressions import Expression
 from grader.engine.grading.comparison import USELESS_TOLERANCE, Expected
 from grader.engine.steps import Step
 from grader.engine.variant import Outcome, Variant, written_out
@@ -39,8 +40,8 @@ class Harm(IntEnum):
 class Flaw(NamedTuple):
     harm: Harm
     part: str
-    # "unusable", "useless", "wide", "zero" or "update"; or else the id of a mistake that looks like `other`,
-    # which is "key", "rounding" for the key once it is rounded, "zeros", or another mistake's id.
+    # "unusable", "useless", "wide", "zero", "update" or "tie"; or else the id of a mistake that looks like
+    # `other`, which is "key", "rounding" for the key once it is rounded, "zeros", or another mistake's id.
     what: str
     other: str = ""
 
@@ -50,6 +51,9 @@ def flaws(variant: Variant) -> Iterator[Flaw]:
     for step in variant.steps:
         if step.usable and not step.usable(variant.evaluation.value(step)):
             yield Flaw(Harm.FATAL, step.name, "unusable")
+        for node in step.may_tie:
+            if _is_tied(node, *map(variant.evaluation.value, node.operands)):
+                yield Flaw(Harm.MISNAMED, step.name, "tie")
         if step.name not in variant.graph.asked_names or step.kind.judges:
             continue
         key, outcomes, gaps = variant.expected(step), variant.outcomes(step), None
@@ -61,6 +65,13 @@ def flaws(variant: Variant) -> Iterator[Flaw]:
         elif step.is_arithmetic and not variant.is_exact(step):
             yield Flaw(Harm.FATAL, step.name, "unusable")
         yield from _flaws_of_mistakes(step, key, outcomes, gaps)
+
+
+def _is_tied(node: Expression, x: Any, other: Any = 0) -> bool:
+    if node.operation.form != "reduces":
+        return bool((abs(x - other) < 1e-9).any())
+    axis, x = node.options["axis"], -x if "min" in node.operation.name else x
+    return bool(((x.max(axis, keepdims=True) - x < 1e-9).sum(axis) > 1).any())
 
 
 def _flaws_of_key(

@@ -224,3 +224,20 @@ def test_a_drawn_word_can_choose_the_formula():
     template = question({"a": "relu(z) if f == 'ReLU' else z"}, {"z": -2.5, "f": "choice(['ReLU', 'none'])"})
 
     assert [template.pin({"f": word}).key["a"] for word in ("ReLU", "none")] == [0, -2.5]
+
+
+@pytest.mark.parametrize(
+    ("step", "is_tied"),
+    [
+        ({"value": "argmax(x)", "choices": ["A", "B", "C", "D"]}, lambda x: x.count(max(x)) > 1),
+        ("grad(max_pool(x.reshape(2, 2), 2), x)", lambda x: x.count(max(x)) > 1),
+        ("grad(maximum(1 - x, 0) * x, x)", lambda x: 1 in x),
+        ("grad(relu(x - 2) + x, x)", lambda x: 2 in x),
+    ],
+)
+def test_a_tie_that_leaves_two_right_answers_is_drawn_again(step, is_tied):
+    configured = load(
+        {"text": "Find it.", "givens": {"x": "integers(-3, 3, 4)"}, "steps": {"g": step}}
+    ).configure()
+
+    assert not any(is_tied(configured.draw(seed).given["x"]) for seed in range(30))
