@@ -260,7 +260,8 @@ class _Tidier(ast.NodeTransformer):
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.AST:
         if getattr(node.value, "attr", "") in ("c_", "r_"):
-            return self.generic_visit(ast.Call(node.value, [node.slice], []))
+            arrays = node.slice if isinstance(node.slice, ast.Tuple) else ast.List([node.slice], ast.Load())
+            return self.generic_visit(ast.Call(node.value, [arrays], []))
         match node.slice:
             # The places of a mask pick the same entries as the mask.
             case ast.Call(ast.Attribute(ast.Name("np"), "where" | "nonzero"), [mask], []):

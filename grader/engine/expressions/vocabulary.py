@@ -149,7 +149,6 @@ _OF_AN_ARRAY: dict[str, Rule] = {
     "atleast_2d": lambda x: x if x.ndim > 1 else x.reshape(1, -1),
     "diagflat": lambda x: _F["diag"](x.ravel()),
     "diagonal": _F["diag"],
-    "append": lambda x, values: _F["hstack"]([x.ravel(), _array(values).ravel()]),
     "count_nonzero": lambda x, axis=None: (x != 0).sum(axis),
     "full_like": lambda x, value: _broadcast(value, x.shape),
     "tensordot": _tensordot,
@@ -206,6 +205,9 @@ CALLS: dict[str, Rule] = {
     "full": lambda shape, value: _broadcast(value, shape),
     "eye": lambda size: Constant(np.eye(_sizes(size, size)[0], dtype=int)),
     "einsum": _einsum,
+    "append": lambda x, more: _F["hstack"](
+        [_array(a).ravel() for a in (x, more) if type(a) is not list or a]
+    ),
     "c_": _F["column_stack"],
     "r_": lambda arrays: _F["vstack" if _F["ndim"](arrays[0]) > 1 else "hstack"](arrays),
     "norm": lambda x, ord=None, *rest, **options: _F["norm"](

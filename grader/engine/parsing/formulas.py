@@ -50,7 +50,7 @@ def read_formula(
     text = str(answer) if isinstance(answer, str) or abs(answer) < 1e100 else "inf"
     syntax.check_length(text)
     plain = _FENCE_OR_PROMPT.sub("", spelling.plain_characters(text.replace("\r\n", "\n")))
-    if "I" not in symbols and not wants_code and re.search(r"I(?![a-z])", plain):
+    if "I" in plain and "I" not in symbols and not (wants_code or re.search(r"\bI *=", plain)):
         # The identity matrix, unless a condition follows.
         plain, symbols = _INDICATOR.sub(" ", plain), {**symbols, "I": "I"}
     module, is_python = _either_way(plain, symbols)

@@ -24,6 +24,7 @@ MAX_CALL_DEPTH = 4
 LOOPING = ("print", "zip", "enumerate", "list", "np.apply_along_axis")
 
 _BOUNDING = ("clip", "clamp", "clamp_min", "maximum", "max", "fmax", "add")
+_WITH_DTYPE = ("zeros", "ones", "empty", "array", "asarray")
 _NEW_ARRAYS = ("zeros", "ones", "empty", "eye", "identity")
 _DTYPE = re.compile(r"(bool)_?|(u?int\d*|long)|float\d*|double")
 # For arrays of true and false, NumPy refuses the first two, and gives another such array for the rest.
@@ -130,7 +131,10 @@ class Interpreter(Recorder):
             return self.operate(node, Beside(), own, arguments[0])
         called = syntax.bare(name) or getattr(function, "attr", "")
         if name == "sum" and len(arguments) == 1 and getattr(arguments[0], "ndim", 2) > 1:
-            options = {"axis": 0} | options if self._is_unusual("notation") else options
+            if self._language == "numpy" or self._is_unusual("notation"):
+                options = {"axis": 0} | options
+        elif called == "array" and arguments and type(arguments[0]) is list and not arguments[0]:
+            return []
         elif name.startswith("math.") or name in ("float", "int") or (name in BUILT_IN and arguments[1:]):
             self._check_single(node, arguments)
         elif called in ("var", "std") and self._language == "torch":
@@ -141,8 +145,9 @@ class Interpreter(Recorder):
         if called in _BOUNDING:
             arguments = list(map(self._guard, arguments))
             options = {option: self._guard(value) for option, value in options.items()}
-        if called in _NEW_ARRAYS[:3] and self._language == "numpy" and len(arguments) == 2:
-            options = options | {"dtype": arguments.pop()}
+        if called in _WITH_DTYPE and self._language == "numpy":
+            arguments += [options.pop("shape")] if "shape" in options else []
+            options |= {"dtype": arguments.pop()} if len(arguments) == 2 else {}
         is_in_place = options.pop("out", None) is not None
         result = super().call(node, function, arguments, options)
         if dtype := self.apply(node, _dtype_asked, [called, arguments, options]):

@@ -9,14 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.engine.expressions import (
-    Constant,
-    Evaluation,
-    Expression,
-    ExpressionError,
-    Given,
-    syntax,
-)
+from grader.engine.expressions import Constant, Evaluation, Expression, ExpressionError, Given, syntax
 from grader.engine.expressions import operations as table
 from grader.engine.expressions.building import TooLarge, as_expression
 from grader.engine.expressions.evaluation import ANY_PRECISION
@@ -198,8 +191,13 @@ class Recorder(Builder):
             self._write(node, owner, self.apply(node, self._with_item, [self._latest(owner), index, value]))
 
     def _latest(self, value: Any) -> Any:
+        """The array as it is now, after what has been written to it or to the array that it is a view of."""
         while isinstance(value, Expression) and value.id in self._written:
             value = self._written[value.id]
+        if getattr(value, "shape", ()) and value.id in self._views:
+            owner, index = self._views[value.id]
+            if (changed := self._latest(owner)) is not owner:
+                return self._written.setdefault(value.id, self.item(changed, index))
         return value
 
 
@@ -216,7 +214,7 @@ def dtype_of(node: Any) -> str:
     is_moved = node.operation.form == "moves" and all(dtype_of(each) == "bool" for each in node.operands)
     if is_moved or node.operation.is_test:
         return "bool"
-    return "int" if type(node) is Constant or {each.whole for each in node.inputs} == {True} else "float"
+    return "int" if all(each.whole for each in node.nodes if not each.operands) else "float"
 
 
 def _index_parts(index: Any) -> list[Any]:

@@ -12,16 +12,7 @@ from typing import Any
 import numpy as np
 
 from grader.engine.content import Block, Formulas, Grid, Network
-from grader.engine.expressions import (
-    Constant,
-    Expression,
-    Given,
-    Named,
-    as_code,
-    as_tex,
-    symbol_for,
-    syntax,
-)
+from grader.engine.expressions import Constant, Expression, Given, Named, as_code, as_tex, symbol_for, syntax
 from grader.engine.expressions.building import substitute
 from grader.engine.expressions.operations import ADD
 from grader.engine.expressions.parsing import Builder, too_much_work
@@ -196,7 +187,9 @@ class Steps:
             without = [*without, *calls] if isinstance(tree.args and tree.args[0], ast.Name) else without
         if not is_short(formula, 400):
             raise Refusal("This formula is too long to type. Let using name some earlier steps.")
-        key = declared.value.text if _is_clearer_as_written(declared) else as_code(formula)
+        # Python's own sum goes along one axis.
+        written = re.sub(r"(?<![\w.])sum\(", "np.sum(", declared.value.text)
+        key = written if _is_clearer_as_written(declared) else as_code(formula)
         key = "\n\n".join([*(DEFINITIONS[n] for n in DEFINITIONS if n in without and f"{n}(" in key), key])
         if without:
             label = options["label"] or tex(declared.symbol or symbol_for(declared.name))

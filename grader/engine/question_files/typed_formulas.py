@@ -27,6 +27,8 @@ from grader.language import Text, _
 
 # Small changes to a wrong formula to try, in search of the one that makes it right.
 MAX_REPAIRS = 10
+# Rows of the identity matrix that `I` stands for.
+MAX_IDENTITY = 100
 
 OVERFLOW = Mistake(
     "overflow",
@@ -178,7 +180,9 @@ class _Typed:
         """`I` is the identity matrix of the first size that fits."""
         has_identity = "I" in self._program.text and "I" not in trial.inputs
         sizes = list(
-            dict.fromkeys(n for n in sum(trial.shapes, trial.target.shape) if has_identity and n < 100)
+            dict.fromkeys(
+                n for n in sum(trial.shapes, trial.target.shape) if has_identity and n <= MAX_IDENTITY
+            )
         )
         while True:
             run = Interpreter(trial.inputs, self._name, unusual, self._mended, self._small)

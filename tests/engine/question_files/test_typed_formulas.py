@@ -233,6 +233,11 @@ def test_code_means_what_it_does_in_python(case, part, typed, verdict):
         "A * np.array(U + 1 - p, dtype=int) / (1 - p)",
         "A * np.c_[U[:, 0] > p, U[:, 1:] > p] / (1 - p)",
         "np.r_[A[:1], A[1:]] * np.tensordot(U > p, np.eye(len(A.T)), 1) / (1 - p)",
+        "H = A / (1 - p)\nrow = H[0]\nH *= U > p\nH[0] = row\nH",
+        "H = A * (U > p) / (1 - p)\nrow = H[0]\nH[0] = 0\nH[0] = row\nH",
+        "H = np.array([])\nfor a in A:\n H = np.append(H, a)\nH.reshape(A.shape) * (U > p) / (1 - p)",
+        "A * (U > p) / (1 - p) * sum(np.ones(A.shape)) / A.size",
+        "A * (U > p) / np.c_[np.full(len(A), 1 - p)]",
         "np.apply_along_axis(lambda u: u > p, 0, U) * A / (1 - p)",
         *(
             f"mask = {mask}\n{scaling}\nA * mask"
@@ -241,7 +246,13 @@ def test_code_means_what_it_does_in_python(case, part, typed, verdict):
         ),
         *(
             f"mask = np.{zeros}\nmask[U > p] = 1 / (1 - p)\nA * mask"
-            for zeros in ("zeros(A.shape)", "zeros(A.shape, int)", "zeros_like(A)", "zeros_like(U > p)")
+            for zeros in (
+                "zeros(shape=A.shape)",
+                "full(A.shape, 0)",
+                "zeros(A.shape, int)",
+                "zeros_like(A)",
+                "zeros_like(U > p)",
+            )
         ),
     ],
 )
