@@ -14,7 +14,7 @@ from grader import bank
 from grader.engine import Configured, Draw, Template, Variant, derived_seed, question_files
 from grader.engine.markdown import Markdown, is_plain
 from grader.errors import Refusal
-from grader.language import Text, verbatim
+from grader.language import Text, tex, verbatim
 from grader.sets.fields import MAX_TITLE, Number, Strict, Whole, Words
 from grader.sets.markup import check_markdown
 
@@ -102,8 +102,7 @@ class Source(Strict):
             return Markdown(self.own_title) if self.has_steps else verbatim(self.own_title)
         if self.template is None:
             text = self.text or "Question"
-            line = " ".join((str(Markdown(text)) if self.markdown else text).split())
-            return verbatim(line if len(line) <= TITLE_LENGTH else line[: TITLE_LENGTH - 1] + "…")
+            return _first_words(Markdown(text) if self.markdown else verbatim(text.strip()))
         return bank.template(self.template).title
 
     @property
@@ -312,3 +311,15 @@ def _without_nulls(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
     return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+def _first_words(text: Text) -> Text:
+    """As much as fits in a title. Its mathematics stays mathematics."""
+    words, room = verbatim(""), TITLE_LENGTH
+    for span in text.spans():
+        piece = re.sub(r"\s+", " ", span.text)
+        if len(piece) >= room:
+            return Text("%(start)s%(end)s…", start=words, end=piece[: room - 1])
+        words = Text("%(start)s%(end)s", start=words, end=tex(piece) if span.style == "math" else piece)
+        room -= len(piece)
+    return words
