@@ -374,3 +374,22 @@ def test_an_exam_is_published_only_once_its_opening_is_chosen(tab, room, db):
     tab.fill("Opens", "2030-03-05T09:00").press("Publish for")
 
     assert problem_sets.in_course(db, room.course.id)[0].opens_at.day == 5
+
+
+def test_a_started_set_says_what_cannot_change_before_it_is_tried(tab, room, make):
+    student, homework, exam = make.student(room.course), room.set(SUM, CHOICE), room.exam(SUM, CHOICE)
+    room.start(homework, student)
+    room.start(exam, student)
+
+    text = tab.open(f"/teach/sets/{homework.id}/questions").text
+    assert "you cannot move or remove a question" in text and "Add a question" in text
+    text = tab.open(f"/teach/sets/{exam.id}/questions").text
+    assert "you cannot add, move or remove a question" in text and "Add a question" not in text
+
+
+def test_a_question_with_no_title_is_listed_by_its_first_words(tab, room):
+    short, long = ({"text": text, "answer": 1} for text in ("Find $\\sigma$ here.", "Find " + "a" * 99))
+
+    tab.open(f"/teach/sets/{room.set(short, long).id}/questions")
+
+    assert tab.texts(TITLES) == ["Find σ here.", "Find " + "a" * 54 + "…"]
