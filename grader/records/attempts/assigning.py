@@ -86,10 +86,13 @@ def can_fill_gap(attempt: Attempt) -> bool:
 
 
 def assign_missing(attempt: Attempt) -> None:
-    """Draw the questions that were added after the attempt began, or could not be drawn then."""
-    drawn_before = {each.set_question_id for each in attempt.questions if "given" in each.variant}
+    """Draw the questions that were added after the attempt began, or could not be drawn then.
+
+    An attempt that has ended keeps its gaps, since they show that the student never saw those questions.
+    """
+    empty = [each for each in attempt.questions if "given" not in each.variant and not attempt.finished_at]
+    drawn_before = {each.set_question_id for each in attempt.questions if each not in empty}
     missing = [each for each in attempt.problem_set.questions if each.id not in drawn_before]
-    empty = [each for each in attempt.questions if "given" not in each.variant]
     for set_question in missing:
         places = (each for each in empty if each.set_question is set_question)
         for drawn in _draw(set_question, derived_seed(attempt.seed or 0, set_question.id or 0)):

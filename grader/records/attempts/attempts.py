@@ -106,7 +106,7 @@ def hand_in(db: Session, attempt: Attempt, now: datetime) -> None:
 
 def give_up(db: Session, attempt: Attempt, number: int, now: datetime) -> None:
     """Forfeit the tries that are left at a question, in return for its solution."""
-    question = assigning.question_of(attempt, number)
+    question = deadlines.current_question(db, attempt, number, now)
     with assignment_records.holding(db, attempt.record):
         waits = rules.solution_needs_class(question) and (
             rules.can_submit(question, now) or deadlines.anyone_can_answer(db, attempt.problem_set, now)

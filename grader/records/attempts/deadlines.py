@@ -46,6 +46,12 @@ def catch_up(db: Session, record: AssignmentRecord, now: datetime) -> None:
         _update_batch(db, assignment_records.with_submissions(db, [record.id]), now)
 
 
+def current_question(db: Session, attempt: Attempt, number: int, now: datetime) -> AttemptQuestion:
+    """The question to act on, as it will be once the worker has come to this student."""
+    catch_up(db, attempt.record, now)
+    return assigning.question_of(attempt, number)
+
+
 def update_class(db: Session, problem_set: ProblemSet, now: datetime) -> Iterator[tuple[int, int]]:
     """Carry a change of the set through to every student. Yields how many are done, and of how many."""
     done = 0

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from grader.engine import Preview
 from grader.language import _
 from grader.records.attempts import answers as stored
-from grader.records.attempts import assigning, assignment_records, deadlines, keys, refusals, rules
+from grader.records.attempts import assignment_records, deadlines, keys, refusals, rules
 from grader.records.attempts.answers import Answers
 from grader.records.attempts.models import Attempt, AttemptQuestion
 from grader.records.draft_answers import Draft, Edit, counter_at
@@ -52,7 +52,7 @@ def save_draft(
     db: Session, attempt: Attempt, number: int, answers: Answers, now: datetime, version: int | None = None
 ) -> dict[str, Preview]:
     """Replace the whole draft. Returns how each part reads, which says nothing of its marks."""
-    question = assigning.question_of(attempt, number)
+    question = deadlines.current_question(db, attempt, number, now)
     stored.check_storable(answers)
     refusals.check_open(question, version, now)
     version, previews = question.version, stored.read(keys.current(question), answers)
@@ -66,10 +66,9 @@ def save_edit(
     db: Session, attempt: Attempt, number: int, edit: Edit, now: datetime, version: int | None = None
 ) -> Draft:
     """Save the parts that were changed. Once the attempt has ended, they are kept for staff to see."""
-    question = assigning.question_of(attempt, number)
+    question = deadlines.current_question(db, attempt, number, now)
     if not edit.changed:
         return current(question)
-    deadlines.catch_up(db, attempt.record, now)
     version = version or question.version
     with assignment_records.holding(db, attempt.record):
         draft = current(question).edited(edit, now)

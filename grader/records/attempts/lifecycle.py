@@ -34,9 +34,9 @@ def advance(record: AssignmentRecord, now: datetime, drafts: DraftMarker | None 
     """Apply the rules as they stand now. Gives the drafts that were marked. Twice is the same as once."""
     graded = []
     for attempt in record.attempts:
-        deadline = rules.deadline(attempt)
+        deadline, was_running = rules.deadline(attempt), attempt.finished_at is None
         if deadline and deadline <= now:
-            if attempt.finished_at is None:
+            if was_running:
                 graded += finish(attempt, deadline, drafts)
                 attempt.timed_out = True
         # The deadline must have moved: this server's clock may merely be behind the one that ended it.
@@ -46,7 +46,7 @@ def advance(record: AssignmentRecord, now: datetime, drafts: DraftMarker | None 
                 _resume_late_answer(question, now)
             attempt.finished_at, attempt.timed_out = None, False
         attempt.expires_at = None if attempt.finished_at else deadline
-        if attempt.finished_at is None:
+        if was_running or attempt.finished_at is None:
             assigning.assign_missing(attempt)
         for question in attempt.questions:
             assigning.rescore(question)

@@ -98,8 +98,7 @@ def submit(
     version: int | None = None,
 ) -> Submitted:
     """Mark and record an answer, once for each `key`. `version` is that of the variant which it answers."""
-    deadlines.catch_up(db, attempt.record, now)
-    question = assigning.question_of(attempt, number)
+    question = deadlines.current_question(db, attempt, number, now)
     stored.check_storable(answers)
     if key is not None and not (len(key) <= MAX_KEY_LENGTH and key.isprintable()):
         raise Refusal(

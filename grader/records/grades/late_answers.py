@@ -17,8 +17,7 @@ def accept(
     db: Session, actor: Person, attempt: Attempt, number: int, fingerprint: str, now: datetime
 ) -> None:
     """Count it as if it had come at the attempt's last moment. `fingerprint` is of what staff have read."""
-    deadlines.catch_up(db, attempt.record, now)
-    question = assigning.question_of(attempt, number)
+    question = deadlines.current_question(db, attempt, number, now)
     with assignment_records.holding(db, attempt.record):
         late = drafts.late_answer(question)
         if late is None or attempt.finished_at is None:

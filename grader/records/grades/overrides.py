@@ -10,7 +10,7 @@ from grader.errors import Refusal
 from grader.records.assignments import audit_log
 from grader.records.assignments.models import ProblemSet
 from grader.records.assignments.revisions import Unchanged
-from grader.records.attempts import assigning, assignment_records, deadlines, rules, scoring
+from grader.records.attempts import assignment_records, deadlines, rules, scoring
 from grader.records.attempts.models import AssignmentRecord, Attempt
 from grader.records.courses.models import Membership, Person
 from grader.records.database import transaction
@@ -29,8 +29,7 @@ def override(
 
     The student sees the comment with the mark.
     """
-    deadlines.catch_up(db, attempt.record, now)
-    question = assigning.question_of(attempt, number)
+    question = deadlines.current_question(db, attempt, number, now)
     with assignment_records.holding(db, attempt.record):
         wanted = _share(points, question.set_question.points), _reason(comment, points is not None)
         if wanted == (question.override, question.comment):

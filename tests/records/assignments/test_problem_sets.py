@@ -4,7 +4,7 @@ import pytest
 import sqlalchemy as sa
 
 from grader.errors import Conflict, Refusal
-from grader.records.assignments import audit_log, editing, problem_sets, revisions
+from grader.records.assignments import audit_log, closing, editing, problem_sets, revisions
 from grader.records.attempts import deadlines
 from grader.records.attempts.models import Submission
 from grader.records.grades import overrides
@@ -145,6 +145,30 @@ def test_the_sweep_finishes_an_edit_whose_job_never_ran(room, db, clock):
     deadlines.sweep(db, clock.now)
 
     assert room.points(attempt) == 5
+
+
+def test_a_draft_is_taken_before_the_job_that_opens_the_set_again_has_run(room, db, clock):
+    problem_set = room.set(SUM)
+    attempt = room.start(problem_set)
+    room.close(problem_set)
+    revisions.start(db, room.teacher, problem_set, closing.reopen, clock.now)
+
+    room.draft(attempt, {"answer": "32"})
+
+    room.hand_in(attempt)
+    assert room.points(attempt) == 2
+
+
+def test_an_attempt_that_ends_before_the_job_has_run_still_gets_the_added_question(room, db, clock):
+    problem_set = room.set(SUM, time_limit_minutes=10)
+    attempt = room.start(problem_set)
+    edit = editing.edit(problem_set, lambda _present: room.plan(SUM, TRACE, time_limit_minutes=10))
+    revisions.start(db, room.teacher, problem_set, edit, clock.now)
+    clock.advance(minutes=11)
+
+    deadlines.sweep(db, clock.now)
+
+    assert [question.points for question in room.view(attempt).questions] == [2, 8]
 
 
 def test_a_copy_has_the_questions_and_none_of_the_work(room, db, clock):
