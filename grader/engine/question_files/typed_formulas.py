@@ -52,7 +52,8 @@ SIGN = DERIVED["sign_reversed"].saying(_("The sign of the whole result is revers
 FACTOR = DERIVED["factor_omitted"].saying(_("The result is off by a constant factor."))
 USUAL = (OVERFLOW, FIXED_SIZE, NO_KEEPDIMS, OTHER_AXIS, ENTRYWISE, TRANSPOSED, SIGN, FACTOR)
 
-_READINGS = [each for n in range(4) for each in itertools.combinations(("guards", "notation", "named"), n)]
+# What to read in the second way, the likeliest first. A search for a mistake stops after three.
+_READINGS = [each for n in range(4) for each in itertools.combinations(("notation", "named", "guards"), n)]
 _HABITS = ("axis dropped", "star", "rows", "columns")
 _ALONG_AN_AXIS = ("sum", "mean", "max", "min", "amax", "var", "std", "norm", "softmax", "logsumexp")
 
@@ -196,9 +197,9 @@ class _Typed:
                 self._doubts |= run.doubts
                 self.most_trials = min(self.most_trials, max(4, MAX_OPERATIONS // (run.operations + 1)))
 
-    def is_right(self, trials: list[Trial]) -> bool:
+    def is_right(self, trials: list[Trial], readings: Sequence[tuple[str, ...]] = _READINGS) -> bool:
         """Where the program can be read in two ways, either will do."""
-        for unusual in _READINGS:
+        for unusual in readings:
             with contextlib.suppress(CodeFails):
                 tried = (trial for n, trial in enumerate(trials) if n < self.most_trials)
                 if self._doubts >= {*unusual} and all(
@@ -225,7 +226,7 @@ class _Typed:
         for together in tries[:MAX_REPAIRS]:
             mended = {each.node: type(each.node)(**vars(each.node) | each.fields) for each in together}
             with contextlib.suppress(Unreadable):
-                if _Typed(self._program, self._name, self._small, mended).is_right(trials):
+                if _Typed(self._program, self._name, self._small, mended).is_right(trials, _READINGS[:3]):
                     yield together[0].mistake
 
 
