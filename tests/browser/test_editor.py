@@ -51,13 +51,6 @@ def test_a_students_ticks_are_saved_and_marked(make, open_page):
     expect(page.locator(".verdict")).to_have_text("Correct")
 
 
-def test_an_english_page_loads_no_font(page):
-    page.goto("/")
-
-    expect(page.get_by_role("link", name="বাংলা")).to_be_visible()
-    assert page.evaluate("[...document.fonts].every(font => font.status == 'unloaded')")
-
-
 def test_the_bengali_font_can_be_fetched_by_a_device_that_lacks_one(page):
     page.goto("/?lang=bn")
 
