@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,9 @@ import orjson
 import typst
 
 FOLDER = Path(__file__).parent
+
+# Each of Typst's threads holds on to memory of its own, and more of them save no time.
+os.environ.setdefault("RAYON_NUM_THREADS", "1")
 
 # Anything but Latin, Greek, Cyrillic, Bengali, punctuation and mathematical signs.
 _OTHER_SCRIPT = re.compile("[^\0-\u052f\u0964\u0965\u0980-\u09ff\u1d00-\u25ff\U0001d400-\U0001d7ff]")
