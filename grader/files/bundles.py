@@ -99,7 +99,7 @@ def serve(descriptor: int) -> None:
 
 def _write(order: Order, run: Run, file: IO[bytes]) -> None:
     if order.format != "pdf":
-        exports.export(order.format, run, file, order.printing.language)
+        exports.WRITERS[order.format](run, file, order.printing.language)
         return
 
     from grader.files.printing import print_run

@@ -160,7 +160,7 @@ def limitations(problem_set: ProblemSet, format_: str) -> list[str]:
     for number, question in enumerate(problem_sets.plan_of(problem_set).questions, 1):
         variants = [source.variant(0) for source in question.sources if assigning.can_be_loaded(source)]
         titles = dict.fromkeys(str(each.template.title) for each in variants)
-        losses = dict.fromkeys(loss for each in variants for loss in exports.losses(format_, each))
+        losses = dict.fromkeys(loss for each in variants for loss in exports.FITS[format_](each).losses)
         if question.pick > 1:
             losses[PICKED_APART] = None
         if losses and question.id not in _dropped(problem_set):

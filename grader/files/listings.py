@@ -35,7 +35,7 @@ def _sections(run: Run, paper: Paper, language: str, solutions: bool) -> Iterato
         heading = " · ".join(filter(None, [*(text.inline(n, language) for n in names), *paper.student[::-1]]))
         yield f"{heading}\n{'=' * len(heading)}"
     yield text.blocks(run.preamble, language)
-    for number, (variant, points) in enumerate(paper.questions, 1):
+    for number, (variant, points) in paper.numbered():
         if several:
             heading = " · ".join(
                 text.inline(name, language) for name in (wording.question(number), wording.points(points))

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import dataclasses
-import gc
 import sys
 from pathlib import Path
 
@@ -71,8 +70,6 @@ def generate(
     force: bool,
 ) -> None:
     """Draw variants of a template or of a problem set. It needs no database."""
-    # A run makes few cycles, so Python's frequent search for them is wasted.
-    gc.set_threshold(50_000)
     from grader.cli import runs
     from grader.engine import fresh_seed
     from grader.files import listings
@@ -106,9 +103,9 @@ def generate(
                 printing = Printing(language, paper_size, solutions, course, not one_sided)
                 notes = print_run(run, printing, files)
             else:
-                from grader.files.exports import export
+                from grader.files.exports import WRITERS
 
-                notes = export(format_, run, files[0], language)
+                notes = WRITERS[format_](run, files[0], language)
     for note in notes:
         click.echo(note, err=True)
     if paths[0] and format_ not in ("text", "jsonl"):

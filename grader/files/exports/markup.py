@@ -108,7 +108,8 @@ def encoded(xml: str) -> bytes:
     for unwritable in "\ufffe\uffff":
         if unwritable in xml:
             xml = xml.replace(unwritable, "")
-    return xml.encode(errors="replace").translate(None, _CONTROLS)
+    content = xml.encode(errors="replace")
+    return content.translate(None, _CONTROLS) if any(map(content.__contains__, _CONTROLS)) else content
 
 
 def digits(value: float, decimals: int) -> str:

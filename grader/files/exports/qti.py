@@ -17,8 +17,6 @@ from grader.files.exports.qti_items import fit, item
 from grader.files.papers import Run
 from grader.render import notation
 
-__all__ = ["fit", "write"]
-
 _META_TYPE = "associatedcontent/imscc_xmlv1p1/learning-application-resource"
 
 

@@ -163,11 +163,8 @@ def _prompt(part: Part, place: int) -> Text:
     across = part.rows[row] if part.rows else verbatim(row + 1)
     down = part.columns[column] if part.columns else verbatim(column + 1)
     if len(part.shape) == 1:
-        return _(
-            "Give this answer: %(part)s, entry %(entry)s",
-            part=part.label,
-            entry=across if columns == 1 else down,
-        )
+        entry = across if columns == 1 else down
+        return _("Give this answer: %(part)s, entry %(entry)s", part=part.label, entry=entry)
     return _(
         "Give this answer: %(part)s, row %(row)s, column %(column)s", part=part.label, row=across, column=down
     )
@@ -179,13 +176,8 @@ def _choice(page: Page, variant: Variant) -> Response:
     options = [_html(page.inline(text)) for text in texts.values()]
     conditions, feedback = _choice_marking(page, variant, part, "response1", 1, _FULL_MARKS)
     controls = _options("response1", 1, "", options)
-    return Response(
-        "multiple_choice_question",
-        f"<p>{page.inline(part.label)}</p>{listing}",
-        controls,
-        conditions,
-        feedback,
-    )
+    prompt = f"<p>{page.inline(part.label)}</p>{listing}"
+    return Response("multiple_choice_question", prompt, controls, conditions, feedback)
 
 
 def _ticks(page: Page, variant: Variant) -> Response:

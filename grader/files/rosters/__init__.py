@@ -62,8 +62,7 @@ def read(
     """
     rows = _sheet(data)
     layout = layouts.picked(rows, columns, has_header) if columns else layouts.recognised(rows)
-    header = layout.header or Row(0, [])
-    listed = [row for row in rows if row.number > header.number and row.cells != header.cells]
+    listed = layout.header.rows_below(rows) if layout.header else rows
     students = [row for row in listed if _is_student(row, layout)]
     if not students:
         raise Refusal("The file has a header, but no students under it.")
@@ -77,11 +76,8 @@ def read(
     entries = _entries([row for row in students if row.number not in gone], layout)
     # A student who changed section is dropped from one and enrolled in the other.
     ids = {entry.student_id for entry in entries}
-    others = [
-        e
-        for e in _entries([row for row in students if row.number in gone], layout)
-        if e.student_id not in ids
-    ]
+    leavers = _entries([row for row in students if row.number in gone], layout)
+    others = [entry for entry in leavers if entry.student_id not in ids]
     skipped = sorted({row.number for row in listed} - {row.number for row in students})
     return Roster(entries, others, skipped, layouts.described(rows, layout))
 

@@ -53,6 +53,10 @@ class Layout(NamedTuple):
     notes: Collection[int] = ()
 
     @property
+    def used(self) -> set[int]:
+        return {*self.fields.values(), *self.canvas.values(), *self.notes}
+
+    @property
     def has_names(self) -> bool:
         return not self.fields.keys().isdisjoint(NAME_FIELDS)
 
@@ -84,10 +88,7 @@ class UnknownColumns(Refusal):
 
 def described(rows: list[Row], layout: Layout) -> Columns:
     header = layout.header or Row(0, [])
-    samples = [row for row in rows[: _ROWS_SEARCHED + _SAMPLE_ROWS] if row.number > header.number][
-        :_SAMPLE_ROWS
-    ]
-    used = {*layout.fields.values(), *layout.canvas.values(), *layout.notes}
+    samples, used = header.rows_below(rows[: _ROWS_SEARCHED + _SAMPLE_ROWS])[:_SAMPLE_ROWS], layout.used
     width = min(max(len(row.cells) for row in [header, *samples]), _MAX_OFFERED)
     columns = range(max(width, max(used, default=0) + 1))
     return Columns(
@@ -122,7 +123,7 @@ def recognised(rows: list[Row]) -> Layout:
             rows,
             layout,
         )
-    if doubt := _doubt(_Table(rows, layout), layout):
+    if doubt := _doubt(_Table(rows, header), layout):
         raise UnknownColumns(doubt, rows, layout)
     return layout
 
@@ -147,10 +148,8 @@ def picked(rows: list[Row], columns: Mapping[str, int | None], has_header: bool)
 class _Table:
     """The cells under the header, column by column."""
 
-    def __init__(self, rows: list[Row], layout: Layout) -> None:
-        assert layout.header
-        self.header = header = layout.header
-        self.rows = [row for row in rows if row.number > header.number and row.cells != header.cells]
+    def __init__(self, rows: list[Row], header: Row) -> None:
+        self.header, self.rows = header, header.rows_below(rows)
 
     def cells(self, column: int) -> list[str]:
         return [row.cell(column) for row in self.rows]
@@ -165,10 +164,8 @@ class _Table:
 
 def _doubt(table: _Table, layout: Layout) -> str | None:
     """Why the file cannot be read without asking, if a column that is left out may matter."""
-    taken = {*layout.fields.values(), *layout.canvas.values(), *layout.notes}
-    unused = [
-        n for n in range(min(len(table.header.cells), _MAX_COLUMNS)) if n not in taken and table.filled(n)
-    ]
+    width = min(len(table.header.cells), _MAX_COLUMNS)
+    unused = [n for n in range(width) if n not in layout.used and table.filled(n)]
     chosen = layout.fields.get("student_id")
     # Canvas's headings and our own leave no doubt.
     is_sure = layout.canvas or (chosen is not None and layout.heading(chosen) == "student_id")
@@ -256,7 +253,7 @@ def _fields(header: Row) -> dict[str, list[int]]:
 
 def by_headings(rows: list[Row]) -> Layout:
     header = _header(rows)
-    table, candidates = _Table(rows, Layout(header, {}, {})), _fields(header)
+    table, candidates = _Table(rows, header), _fields(header)
     fields = {field: next(filter(table.filled, found), found[0]) for field, found in candidates.items()}
     keys = [headings.key(cell) for cell in header.cells[:_MAX_COLUMNS]]
     if "email" not in fields:

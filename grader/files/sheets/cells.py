@@ -38,10 +38,8 @@ def is_shortened(cell: str) -> bool:
 
 
 def answer_in(cell: str, variant: Variant, part: Part) -> str:
-    if part.kind == "choice":
-        return _option(cell, part)
-    if part.kind == "choices":
-        return _options(cell, part)
+    if letters := {letter(place): id_ for place, id_ in enumerate(part.options)}:
+        return _option(cell, part, letters) if part.kind == "choice" else _options(cell, letters)
     if _DATE.fullmatch(cell) or _is_date_serial(cell, variant, part):
         raise Unreadable(f'"{cell}" looks like a date or a time that the spreadsheet made of it. {_RETYPE}')
     if is_shortened(cell):
@@ -67,10 +65,9 @@ def _is_date_serial(cell: str, variant: Variant, part: Part) -> bool:
     return bool(np.abs(variant.key[part.name]).max() < 1000)
 
 
-def _options(cell: str, part: Part) -> str:
+def _options(cell: str, letters: dict[str, str]) -> str:
     """Letters, as "A, C", "A and C" or "AC"."""
     typed = re.sub(r"(?i)\band\b|[\W_]", "", cell).casefold()
-    letters = {letter(place): id_ for place, id_ in enumerate(part.options)}
     if not typed or not set(typed) <= letters.keys():
         raise Unreadable(
             f"Type the letters that were chosen, from A to {[*letters][-1].upper()}, as in A, B."
@@ -78,9 +75,8 @@ def _options(cell: str, part: Part) -> str:
     return ", ".join(id_ for each, id_ in letters.items() if each in typed)
 
 
-def _option(cell: str, part: Part) -> str:
+def _option(cell: str, part: Part, letters: dict[str, str]) -> str:
     """The letter on the paper comes first, then the option's words in any language, then its id."""
-    letters = {letter(place): id_ for place, id_ in enumerate(part.options)}
     words = {
         notation.inline(text, language).casefold(): id_
         for language in languages()

@@ -119,8 +119,7 @@ def _table(content: bytes) -> tuple[Header, list[tables.Row]]:
     for name, rows in tables.read_sheets(content).items():
         headers = (Header(row) for row in rows[:50])
         if header := next((each for each in headers if "version" in each.named and each.parts), None):
-            below = [row for row in rows if row.number > header.row.number and row.cells != header.row.cells]
-            found.append((name, header, below))
+            found.append((name, header, header.row.rows_below(rows)))
     if not found:
         raise Refusal(
             "This is not an answer sheet: no row has the headings version and Q1a. "

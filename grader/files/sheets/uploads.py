@@ -138,11 +138,8 @@ def _upload(
         done += len(batch)
         usable = {}
         for script in batch:
-            student = (
-                db.get(Membership, members[script.student.student_id])
-                if _is_usable(script, members)
-                else None
-            )
+            member = None if script.problems else members.get(script.student.student_id)
+            student = member and db.get(Membership, member)
             if student and script.paper and not (script.absent and keep_empty):
                 usable[script.row] = _sheet(script, student, matcher.match(script.paper), printed_for)
         changes = dict(
@@ -167,10 +164,6 @@ def _record(
     marked = answer_sheets.mark(problem_set, sheets)
     with rolled_back(db) if preview else nullcontext():
         return answer_sheets.record(db, job.person, problem_set, marked, now)
-
-
-def _is_usable(script: Script, members: dict[str, int]) -> bool:
-    return script.student.student_id in members and not script.problems
 
 
 def _note(report: Report, script: Script, members: dict[str, int]) -> None:

@@ -34,6 +34,10 @@ class Row(NamedTuple):
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
 
+    def rows_below(self, rows: Iterable[Row]) -> list[Row]:
+        """The rows under this header, without its repeats."""
+        return [row for row in rows if row.number > self.number and row.cells != self.cells]
+
 
 def read_sheets(data: bytes) -> dict[str, list[Row]]:
     """Each visible sheet that has something in it, by name. The kind of file is told by its content."""
