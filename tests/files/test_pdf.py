@@ -74,6 +74,17 @@ def test_each_student_starts_a_new_sheet_across_batches_and_names_stay_text(tmp_
     assert len(printed(tmp_path, "forward-pass", "--roster", roster, "--one-sided")[0]) == 3
 
 
+def test_each_page_of_a_sets_keys_names_its_own_version(tmp_path):
+    _, keys = printed(tmp_path, "exam", "--count", 2, "--solutions")
+
+    versions = []
+    for page in keys:
+        *heading, foot = re.findall(r"Version (\S+)", page)
+        versions += heading
+        assert foot == versions[-1]
+    assert len(set(versions)) == 2 < len(keys)
+
+
 def test_one_seed_gives_the_same_files_and_records_the_same_variants(tmp_path):
     runs = []
     for _ in range(2):
