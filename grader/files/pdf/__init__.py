@@ -12,7 +12,7 @@ from grader.files.pdf.papers import papers_data
 from grader.render.typeset.compiling import compiled
 
 # Typst holds a whole document in memory, so a long run is set in batches of about this many questions.
-BATCH_QUESTIONS = 35
+BATCH_QUESTIONS = 28
 
 
 def typeset_run(run: Run, printing: Printing, papers: IO[bytes], keys: IO[bytes]) -> Iterator[Paper]:
