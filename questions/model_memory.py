@@ -99,6 +99,7 @@ def steps(sizes: Sequence[Any], dtype: str, batch: Any, in_mib: bool) -> Iterato
         "parameter_bytes",
         _("Parameters, in bytes"),
         parameters * each,
+        formula="",
         kind=BYTES,
         mistakes=[BITS_FOR_BYTES.giving(parameters * bits)],
         hint=_("Every parameter is one stored number."),
@@ -109,6 +110,7 @@ def steps(sizes: Sequence[Any], dtype: str, batch: Any, in_mib: bool) -> Iterato
             "mib",
             _("Parameters, in MiB"),
             total / MIB,
+            formula="",
             kind=Numbers(units=("MiB", "mib", "Mib", "MIB")),
             mistakes=[MB_FOR_MIB.giving(total / 10**6)],
             hint=_("Divide the bytes by 1024, twice."),
@@ -117,6 +119,7 @@ def steps(sizes: Sequence[Any], dtype: str, batch: Any, in_mib: bool) -> Iterato
         "activation_bytes",
         _("Activations of the batch, in bytes"),
         sum(n[1:]) * batch * each,
+        formula="",
         kind=BYTES,
         mistakes=[
             BITS_FOR_BYTES.giving(sum(n[1:]) * batch * bits),
