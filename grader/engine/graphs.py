@@ -5,8 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -58,30 +57,19 @@ class _Kept:
         self.graphs: dict[Hashable, Graph] = {}
         self._sizes: deque[tuple[Hashable, int]] = deque()
         self._total, self._lock = 0, threading.Lock()
-        self.room_kb = MAX_KEPT_KB
 
     def add(self, key: Hashable, graph: Graph, kilobytes: int) -> None:
         with self._lock:
             self.graphs[key] = graph
             self._sizes.append((key, kilobytes))
             self._total += kilobytes
-            while self._total > self.room_kb:
+            while self._total > MAX_KEPT_KB:
                 oldest, size = self._sizes.popleft()
                 self.graphs.pop(oldest, None)
                 self._total -= size
 
 
 _KEPT = _Kept()
-
-
-@contextmanager
-def keeping_few() -> Iterator[None]:
-    """For work that needs the memory, and never comes back to a variant."""
-    _KEPT.room_kb = MAX_GRAPH_KB
-    try:
-        yield
-    finally:
-        _KEPT.room_kb = MAX_KEPT_KB
 
 
 class Graphs:

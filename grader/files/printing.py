@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import IO
 
-from grader.engine import graphs
 from grader.errors import Refusal
 from grader.files import listings
 from grader.files.papers import Printing, Run
@@ -16,7 +15,6 @@ from grader.render.typeset.compiling import has_own_fonts
 MAX_PRINTED_PAPERS = 5000
 
 
-@graphs.keeping_few()
 def print_run(run: Run, printing: Printing, files: Sequence[IO[bytes]]) -> list[str]:
     """Write the papers, then a file for each of `papers.BESIDE`. Gives what the instructor should check."""
     if len(run) > MAX_PRINTED_PAPERS:

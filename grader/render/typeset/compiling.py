@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
-import os
-import platform
 import re
 from functools import cache
 from pathlib import Path
@@ -15,13 +12,6 @@ import orjson
 import typst
 
 FOLDER = Path(__file__).parent
-
-# Each of Typst's threads holds on to memory of its own, and more of them save no time.
-os.environ.setdefault("RAYON_NUM_THREADS", "1")
-# glibc fails to reuse the large blocks in which Typst compresses pages, and grows by 0.5 MB with each batch.
-# With M_MMAP_THRESHOLD set, it gives them back to the system.
-if platform.libc_ver()[0] == "glibc":
-    ctypes.CDLL(None).mallopt(-3, 256 * 1024)
 
 # Anything but Latin, Greek, Cyrillic, Bengali, punctuation and mathematical signs.
 _OTHER_SCRIPT = re.compile("[^\0-\u052f\u0964\u0965\u0980-\u09ff\u1d00-\u25ff\U0001d400-\U0001d7ff]")
