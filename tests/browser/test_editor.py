@@ -31,7 +31,7 @@ def test_a_question_is_previewed_checked_and_saved_as_it_is_typed(make, open_pag
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     check_accessibility(page)
     page.get_by_role("button", name="Add to the set").click()
-    expect(page.get_by_role("heading", name="Find z.")).to_be_visible()
+    expect(page.get_by_role("heading", name="Find").locator("math")).to_have_text("z")
 
 
 def test_a_students_ticks_are_saved_and_marked(make, open_page):

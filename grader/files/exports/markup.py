@@ -108,8 +108,7 @@ def encoded(xml: str) -> bytes:
     for unwritable in "\ufffe\uffff":
         if unwritable in xml:
             xml = xml.replace(unwritable, "")
-    content = xml.encode(errors="replace")
-    return content.translate(None, _CONTROLS) if any(map(content.__contains__, _CONTROLS)) else content
+    return xml.encode(errors="replace").translate(None, _CONTROLS)
 
 
 def digits(value: float, decimals: int) -> str:

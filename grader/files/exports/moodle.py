@@ -113,7 +113,7 @@ def _field(page: Page, markup: str) -> str:
     files = [_file(picture.name, picture.content) for picture in page.pictures.values()]
     page.pictures.clear()
     for ours, theirs in _BRACKETS:
-        markup = theirs.join(markup.split(ours))  # `replace` would read it twice.
+        markup = markup.replace(ours, theirs)
     # Nothing can end the section early, since HTML escapes every > that is text.
     return f"<text><![CDATA[{markup}]]></text>{''.join(files)}"
 

@@ -77,9 +77,12 @@ def _question(variant: Variant, content: Content) -> Json:
 
 def _runs(parts: Sequence[Json]) -> list[list[Json]]:
     """Boxes that are laid out together. Three or more in a row that have only symbols are set apart."""
-    signs = "".join("s" if part.get("brief") else "-" for part in parts)
-    styles = (("grid" in part, "sss" in signs[max(0, n - 2) : n + 3]) for n, part in enumerate(parts))
-    return [list(run) for _style, run in itertools.groupby(parts, lambda _part: next(styles))]
+    alike = (list(run) for _brief, run in itertools.groupby(parts, lambda part: part.get("brief")))
+
+    def style(run: list[Json]) -> tuple[bool, bool]:
+        return "grid" in run[0], len(run) >= 3 and bool(run[0].get("brief"))
+
+    return [[*itertools.chain(*runs)] for _style, runs in itertools.groupby(alike, style)]
 
 
 def _room(variant: Variant) -> int:
