@@ -148,7 +148,7 @@ def test_signing_out_sends_what_it_can_and_leaves_nothing_on_the_device(room, op
     page.get_by_role("button", name="Sign out").click()
 
     expect(page.get_by_role("link", name="Sign in")).to_be_visible()
-    assert page.evaluate("localStorage.length") == 0
+    assert page.evaluate("localStorage.length + sessionStorage.length") == 0
     assert room.view(attempt).questions[0].answers == {"answer": "32"}
 
 
@@ -205,6 +205,22 @@ def test_a_slow_save_and_a_second_tab_do_not_undo_the_answer_that_was_sent(room,
         forgotten.get_by_role("button", name="Overview").click()
 
     assert room.view(attempt).questions[0].answers == {"answer": "32"}
+
+
+def test_a_save_that_overtakes_a_reload_is_in_the_boxes_and_can_be_typed_over(room, open_page):
+    page = opened(open_page, room.start(room.exam(SUM)))
+    made_before_the_save = page.request.get(page.url)
+    page.get_by_role("textbox").fill("31")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.route(page.url, lambda route: route.fulfill(response=made_before_the_save), times=1)
+
+    page.reload()
+
+    expect(page.get_by_role("textbox")).to_have_value("31")
+    page.get_by_role("textbox").fill("32")
+    expect(page.locator("#saved")).to_have_text("Saved")
+    page.reload()
+    expect(page.get_by_role("textbox")).to_have_value("32")
 
 
 def test_what_is_typed_after_the_last_save_is_still_there_after_a_new_launch(room, db, clock, page):

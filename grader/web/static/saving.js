@@ -35,6 +35,10 @@ function keep(key, entry) {
   orElse(() => (localStorage.setItem(key, JSON.stringify(entry)), inMemory.delete(key)));
 }
 
+// A save can overtake a reload, and the new page then lacks it. So each page hands what it saved to the next in its tab.
+const savedBefore = orElse(() => JSON.parse(sessionStorage.getItem("saved")))?.[own], savedHere = {};
+orElse(() => sessionStorage.removeItem("saved"));
+
 // Sending
 
 let timer, queue = Promise.resolve();
@@ -205,6 +209,7 @@ function note(part) {
 
 function showReply({ code, message, counter: next, overtaken }, sent) {
   if (code !== 200) return show(code && code < 500 && message ? message : status.dataset.failed, true);
+  orElse(() => sessionStorage.setItem("saved", JSON.stringify({ [own]: Object.assign(savedHere, sent) })));
   counter = Math.max(counter, next);
   ahead = Math.max(ahead, next - Date.now());
   const lost = overtaken.filter((part) => edited[part]?.counter === sent[part].counter);
@@ -220,7 +225,7 @@ function autosave() {
   // Typed before this script began, or refused by the server and so not stored.
   const isNew = (box) => (isTick(box) ? box.checked !== box.defaultChecked : box.value !== box.defaultValue) || !form.elements[`seen-${partOf(box)}`];
   const typed = new Set(boxes.filter(isNew).map(partOf));
-  for (const [part, kept] of Object.entries(load(own)?.parts ?? {})) {
+  for (const [part, kept] of Object.entries({ ...savedBefore, ...load(own)?.parts })) {
     if (typed.has(part) || kept.counter <= (counters[part] ?? 0)) continue;
     edited[part] = kept;
     boxesOf(part).forEach((box, n) => (isTick(box) ? (box.checked = kept.values.includes(box.value)) : (box.value = kept.values[n] ?? "")));
