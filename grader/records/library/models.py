@@ -8,7 +8,9 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
+from grader.language import Text
 from grader.records.database.base import Base
+from grader.sets import Source
 
 
 class LibraryQuestion(Base):
@@ -25,6 +27,12 @@ class LibraryQuestion(Base):
     # Of the description. It keeps out duplicates, and tells an old tab that the question has changed.
     digest: Mapped[str]
     changed_at: Mapped[datetime]
+
+    @property
+    def shown_title(self) -> Text | str:
+        """`title` holds its mathematics as bare TeX. Only such a one is worth reading the question for."""
+        has_tex = "template" not in self.description and any(sign in self.title for sign in "\\^_{")
+        return Source.model_validate(self.description).title if has_tex else self.title
 
 
 class StoredFigure(Base):

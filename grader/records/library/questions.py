@@ -19,11 +19,9 @@ from grader.sets import Source
 MAX_LIBRARY = 2000
 
 
-def listed(db: Session, person_id: int) -> Sequence[sa.Row[int, str, datetime]]:
-    """The id, title and time of each question, the latest first."""
-    columns = sa.select(LibraryQuestion.id, LibraryQuestion.title, LibraryQuestion.changed_at)
+def listed(db: Session, person_id: int) -> Sequence[LibraryQuestion]:
     latest = (LibraryQuestion.changed_at.desc(), LibraryQuestion.id.desc())
-    return db.execute(columns.where(LibraryQuestion.person_id == person_id).order_by(*latest)).all()
+    return db.scalars(sa.select(LibraryQuestion).filter_by(person_id=person_id).order_by(*latest)).all()
 
 
 def find(db: Session, person_id: int, question_id: int) -> LibraryQuestion:

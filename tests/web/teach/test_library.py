@@ -26,6 +26,13 @@ def test_a_question_written_in_one_set_can_be_added_to_another(tab, room):
     assert "Half of x?" in tab.text and tab.open("/teach/library").texts(ENTRIES) == ["Half of x?"]
 
 
+def test_the_mathematics_in_a_title_is_not_shown_as_tex(library):
+    write(library, r"What is $\sigma(0)$?").press("Save the question")
+
+    assert library.texts(ENTRIES) == ["What is σ(0)?"]
+    assert '"What is σ(0)?" will leave' in library.follow("Remove").text
+
+
 def test_an_edit_in_a_set_changes_the_librarys_copy_only_if_that_is_ticked(tab, room):
     address = f"/teach/sets/{room.set().id}/questions"
     write(tab.open(address).follow("Add a question"), "One").press("Add to the set")

@@ -19,6 +19,7 @@ from grader.sets.question_files import examples, question_to_toml, questions_fro
 from grader.web import downloads
 from grader.web.auth import access
 from grader.web.middleware.failures import refusal_shown
+from grader.web.middleware.localisation import plain
 from grader.web.pages.teach.editors import editor_of, new_editor
 from grader.web.pages.teach.editors.editing import respond
 from grader.web.pages.teach.replies import confirm, done, page
@@ -71,7 +72,7 @@ def toml(entry_id: int) -> ResponseReturnValue:
     question = questions.find(g.db, _owner(), entry_id)
     images = stored_figures.load(g.db, figures.names(json.dumps(question.description)))
     content = question_to_toml(question.description, images).encode()
-    return downloads.titled(content, question.title, ".toml", "application/toml")
+    return downloads.titled(content, plain(question.shown_title), ".toml", "application/toml")
 
 
 @blueprint.route("/<int:entry_id>/remove", methods=["GET", "POST"])
@@ -82,7 +83,7 @@ def remove(entry_id: int) -> ResponseReturnValue:
         return done("The question is removed from your library.", "library.index")
     return confirm(
         "Remove this question from your library?",
-        f'"{question.title}" will leave your library. Sets that have it keep their own copy.',
+        f'"{plain(question.shown_title)}" will leave your library. Sets that have it keep their own copy.',
         "Remove the question",
         url_for("teach.library.index"),
     )
