@@ -210,6 +210,8 @@ def test_a_slow_save_and_a_second_tab_do_not_undo_the_answer_that_was_sent(room,
 def test_a_save_that_overtakes_a_reload_is_in_the_boxes_and_can_be_typed_over(room, open_page):
     page = opened(open_page, room.start(room.exam(SUM)))
     made_before_the_save = page.request.get(page.url)
+    # The server's clock stands still, so this save has a higher counter than the next page begins with.
+    page.clock.fast_forward("00:20")
     page.get_by_role("textbox").fill("31")
     expect(page.locator("#saved")).to_have_text("Saved")
     page.route(page.url, lambda route: route.fulfill(response=made_before_the_save), times=1)
@@ -217,9 +219,24 @@ def test_a_save_that_overtakes_a_reload_is_in_the_boxes_and_can_be_typed_over(ro
     page.reload()
 
     expect(page.get_by_role("textbox")).to_have_value("31")
+    page.evaluate("() => { window.fetch = () => Promise.reject() }")
     page.get_by_role("textbox").fill("32")
-    expect(page.locator("#saved")).to_have_text("Saved")
     page.reload()
+    expect(page.get_by_role("textbox")).to_have_value("32")
+
+
+def test_a_save_by_another_page_that_overtakes_the_way_back_is_in_the_boxes(room, open_page):
+    attempt = room.start(room.exam(SUM))
+    page = opened(open_page, attempt)
+    address, made_before_the_save = page.url, page.request.get(page.url)
+    page.evaluate("() => { window.fetch = () => Promise.reject() }")
+    page.get_by_role("textbox").fill("32")
+    page.goto("/courses")
+    page.wait_for_function("() => localStorage.length === 0")
+    page.route(address, lambda route: route.fulfill(response=made_before_the_save), times=1)
+
+    page.goto(address)
+
     expect(page.get_by_role("textbox")).to_have_value("32")
 
 

@@ -35,9 +35,14 @@ function keep(key, entry) {
   orElse(() => (localStorage.setItem(key, JSON.stringify(entry)), inMemory.delete(key)));
 }
 
-// A save can overtake a reload, and the new page then lacks it. So each page hands what it saved to the next in its tab.
+// A save can reach the server just after it has made the next page. So each page hands what it saved to the next in its tab.
 const savedBefore = orElse(() => JSON.parse(sessionStorage.getItem("saved")))?.[own], savedHere = {};
 orElse(() => sessionStorage.removeItem("saved"));
+
+function handOn(key, parts) {
+  savedHere[key] = { ...savedHere[key], ...parts };
+  orElse(() => sessionStorage.setItem("saved", JSON.stringify(savedHere)));
+}
 
 // Sending
 
@@ -74,6 +79,7 @@ async function send(key) {
   const reply = await post(entry);
   // A Wi-Fi network's own sign-in page may answer 200 too.
   if (reply.code === 200 && !reply.counter) reply.code = 0;
+  if (reply.code === 200) handOn(key, entry.parts);
   // After any other reply the entry stays: its owner may yet sign in, or the server recover.
   const final = [200, 409, 413, 422].includes(reply.code), latest = load(key);
   if (final && latest) {
@@ -209,7 +215,6 @@ function note(part) {
 
 function showReply({ code, message, counter: next, overtaken }, sent) {
   if (code !== 200) return show(code && code < 500 && message ? message : status.dataset.failed, true);
-  orElse(() => sessionStorage.setItem("saved", JSON.stringify({ [own]: Object.assign(savedHere, sent) })));
   counter = Math.max(counter, next);
   ahead = Math.max(ahead, next - Date.now());
   const lost = overtaken.filter((part) => edited[part]?.counter === sent[part].counter);
@@ -228,6 +233,7 @@ function autosave() {
   for (const [part, kept] of Object.entries({ ...savedBefore, ...load(own)?.parts })) {
     if (typed.has(part) || kept.counter <= (counters[part] ?? 0)) continue;
     edited[part] = kept;
+    counter = Math.max(counter, kept.counter);
     boxesOf(part).forEach((box, n) => (isTick(box) ? (box.checked = kept.values.includes(box.value)) : (box.value = kept.values[n] ?? "")));
     boxesOf(part)[0]?.dispatchEvent(new Event("input", { bubbles: true }));
   }
