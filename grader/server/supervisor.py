@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import logging
 import os
 import signal
@@ -10,6 +11,7 @@ import sys
 from contextlib import suppress
 
 RESTART_SECONDS = 2
+_PR_SET_PDEATHSIG = 1
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +35,8 @@ class Supervisor:
             self._worker.kill()
 
     def _launch(self) -> None:
-        self._worker = subprocess.Popen([sys.executable, "-P", "-m", "grader", "worker"])
+        command = [sys.executable, "-P", "-m", "grader", "worker"]
+        self._worker = subprocess.Popen(command, preexec_fn=_end_with_parent)
 
     def _restart_if_ended(self, *_signal: object) -> None:
         if hasattr(os, "waitid"):
@@ -49,3 +52,9 @@ class Supervisor:
             if before and before == self._stopped:
                 os.kill(before, signal.SIGKILL)
                 _log.warning("Process %d was stopped, and is being replaced", before)
+
+
+def _end_with_parent() -> None:
+    """A worker that outlived a killed server would hold the database, and run old code after an upgrade."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGTERM))

@@ -258,3 +258,18 @@ def test_sigterm_lets_a_request_in_flight_finish(own_server):
 
         assert b"no longer works" in link.makefile("rb").read()
         assert server.wait(PATIENCE) == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It finds the process through /proc")
+def test_the_background_work_ends_when_its_server_is_killed(own_server):
+    worker = eventually(lambda: background_of(own_server))
+
+    own_server.kill()
+
+    def ended():
+        with suppress(OSError):
+            return not Path(f"/proc/{worker}/cmdline").read_bytes()
+        return True
+
+    assert worker
+    assert eventually(ended)
