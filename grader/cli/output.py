@@ -24,6 +24,14 @@ def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return click.option("--output", "-o", type=FILE, metavar="FILE", help="Where to write.")(command)
 
 
+def name_skipped_files() -> None:
+    """A Python file need not be named after its template, so any of them may hold the one that is missing."""
+    from grader import bank
+
+    for file, reason in bank.broken_files().items():
+        click.echo(f"Skipped {file}: {reason}", err=True)
+
+
 @contextmanager
 def writing(paths: Sequence[Path | None], force: bool) -> Iterator[list[IO[bytes]]]:
     """An open file for each path, with None for standard output. All are in place when the block ends."""

@@ -9,6 +9,7 @@ from pathlib import Path
 import orjson
 
 from grader import bank
+from grader.cli.output import name_skipped_files
 from grader.engine import Template, Variant
 from grader.errors import Refusal
 from grader.files.papers import Run, Student
@@ -22,6 +23,7 @@ PINNED_SETTINGS = ("decimals", "figures", "ask")
 def run_of(
     name: str, settings: dict[str, str], given: Path | None, seed: int, students: int | Sequence[Student]
 ) -> Run:
+    name_skipped_files()
     # An instructor's own template may have the name of a ready set.
     is_ready = name in READY_TITLES and name not in bank.own_templates()
     if not (is_ready or name.lower().endswith(".toml")):

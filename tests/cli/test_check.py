@@ -84,6 +84,16 @@ def test_a_slip_of_the_authors_is_told_in_words(grader, old, new, report):
     assert report in grader(source, "check", "sigmoid-neuron", "--seeds", "5").output
 
 
+@pytest.mark.parametrize("command", ["check", "generate", "questions"])
+def test_a_faulty_file_is_named_when_its_template_has_another_name(grader, command):
+    source = EXAMPLE.replace('"sigmoid-neuron"', '"week-two"').replace("Values, ", "")
+
+    result = grader(source, command, "week-two")
+
+    assert result.exit_code == 1
+    assert "Skipped sigmoid_neuron.py: NameError: name 'Values'" in result.stderr
+
+
 def test_a_step_that_raises_stops_neither_other_lines_nor_the_marking_of_a_wrong_value(grader):
     source = EXAMPLE.replace("return sigmoid(z)", "return sigmoid(z) if z < 50 else 1 // 0")
     lines = [

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.cli.options import settings_option
+from grader.cli.output import name_skipped_files
 from grader.errors import Refusal, TemplateError
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ def check(names: tuple[str, ...], seeds: int, settings: dict[str, str]) -> None:
     from grader import bank
     from grader.engine import DIFFICULTIES, checking
 
+    if names:
+        name_skipped_files()
     broken = {} if names else bank.broken_files()
     for file, reason in broken.items():
         click.echo(f"FAIL {file}: {reason}")

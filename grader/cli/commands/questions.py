@@ -5,6 +5,7 @@ import json
 import click
 
 from grader.cli.options import language_option
+from grader.cli.output import name_skipped_files
 
 
 @click.command(epilog="Example: grader questions forward-pass")
@@ -15,10 +16,9 @@ def questions(names: tuple[str, ...], format_: str, language: str) -> None:
     """List the templates. Name one to see its settings, and the mistakes that it names."""
     from grader import bank
 
+    name_skipped_files()
     chosen = [bank.template(name) for name in names] or bank.templates().values()
     described = [template.describe(language) for template in chosen]
-    for file, reason in bank.broken_files().items():
-        click.echo(f"Skipped {file}: {reason}", err=True)
     if format_ == "json":
         click.echo(json.dumps(described, ensure_ascii=False, indent=2))
         return
