@@ -26,8 +26,9 @@ Record = dict[str, Any]
 
 _DIGITS = ("decimals", "figures")
 
+_FAULT = _("This question cannot be shown because of a fault. Tell your instructor.")
 UNAVAILABLE = Template("unavailable", _("Not available"), _("Not available"), given={})
-UNAVAILABLE.question(lambda: [_("This question cannot be shown because of a fault. Tell your instructor.")])
+UNAVAILABLE.question(lambda: [_FAULT])
 
 
 @UNAVAILABLE.step(_("Not available"))
@@ -47,6 +48,13 @@ def variant(record: Record) -> Variant:
         return bank.variant(record)
     except Refusal:
         return UNAVAILABLE.pin({})
+
+
+def answerable(record: Record) -> Variant:
+    """The bank's own refusal is not for students: it lists private templates, or quotes a faulty file."""
+    if (found := variant(record)).template is UNAVAILABLE:
+        raise Refusal(_FAULT)
+    return found
 
 
 def corrected(set_question: SetQuestion, record: Record) -> Record:

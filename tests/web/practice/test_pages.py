@@ -345,6 +345,8 @@ class TestMockInterview:
     def test_it_can_be_finished_after_one_of_its_templates_is_gone(self, visitor, interview, db, clock):
         interview.questions[0].variant = {"template": "taken-away", "given": {}}
         db.commit()
+        for ask in (visitor.get, visitor.post):
+            assert "cannot be shown because of a fault" in ask(f"/interview/{interview.id}/1").text
         clock.advance(minutes=15)
 
         assert f"0 / {len(interview.questions) - 1}" in visitor.get(f"/interview/{interview.id}").text

@@ -298,3 +298,18 @@ def test_an_exam_can_be_handed_in_though_the_template_of_one_question_is_gone(ro
     db.commit()
 
     assert "Hand in now" in seat.client.get(seat.address).text
+
+
+@pytest.mark.parametrize("action", ["submit", "autosave"])
+def test_an_open_tab_whose_template_is_gone_is_not_told_of_other_templates(room, db, action):
+    seat = Seat(room, room.exam(TRACE, SUM))
+    form = seat.form(room.right(seat.attempt))
+    question = room.fresh(seat.attempt).questions[0]
+    question.variant = question.variant | {"template": "removed"}
+    db.commit()
+
+    reply = seat.post(form, action)
+
+    assert reply.status_code == 422
+    assert "Tell your instructor" in reply.text
+    assert "among the templates" not in reply.text

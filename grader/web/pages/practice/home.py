@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from grader import bank
 from grader.engine import DIFFICULTIES, Network
 from grader.language import tex
+from grader.records.attempts import keys
 from grader.records.practice import mastery, practice
 from grader.records.practice.practice import Exercise
 from grader.web.middleware.idempotency import idempotent
@@ -72,5 +73,5 @@ def history() -> str:
 @idempotent
 def revisit(question_id: int) -> ResponseReturnValue:
     question = practice.find(g.db, current_learner(), question_id)
-    exercise = Exercise(bank.variant(question.variant), question.difficulty)
+    exercise = Exercise(keys.answerable(question.variant), question.difficulty)
     return exercises.serve(exercise, "practice/variant.html", private=True)

@@ -11,6 +11,7 @@ from grader import bank
 from grader.engine import DIFFICULTIES
 from grader.errors import Conflict, Refusal
 from grader.language import _
+from grader.records.attempts import keys
 from grader.records.practice import interviews
 from grader.records.practice.models import Interview
 from grader.web.middleware.failures import status_of
@@ -58,7 +59,7 @@ def question(interview_id: int, number: int) -> ResponseReturnValue:
 @idempotent
 def answer(interview_id: int, number: int) -> ResponseReturnValue:
     interview, action = _own_interview(interview_id), request.form.get("action")
-    edit = autosave.posted_edit(bank.variant(interviews.question_of(interview, number).variant))
+    edit = autosave.posted_edit(keys.answerable(interviews.question_of(interview, number).variant))
     try:
         if edit.changed:
             interviews.save_draft(g.db, current_learner(), interview, number, edit, g.now)
@@ -112,7 +113,7 @@ def _page(
     interview: Interview, number: int, typed: dict[str, Any] | None = None, refusal: Refusal | None = None
 ) -> str:
     question = interviews.question_of(interview, number)
-    form = QuestionForm(bank.variant(question.variant), question.draft if typed is None else typed)
+    form = QuestionForm(keys.answerable(question.variant), question.draft if typed is None else typed)
     return render_template(
         "interview/question.html",
         interview=interview,

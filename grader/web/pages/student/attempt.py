@@ -9,7 +9,6 @@ from typing import Any
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from grader import bank
 from grader.errors import Refusal
 from grader.language import Text, _
 from grader.records.attempts import assigning, attempts, drafts, keys, refusals, rules, submissions, views
@@ -70,7 +69,7 @@ def question(attempt_id: int, number: int) -> ResponseReturnValue:
 def answer(attempt_id: int, number: int) -> ResponseReturnValue:
     attempt, action = access.attempt_for(attempt_id, Role.STUDENT), request.form.get("action")
     question = assigning.question_of(attempt, number)
-    edit = autosave.posted_edit(bank.variant(keys.current(question)))
+    edit = autosave.posted_edit(keys.answerable(keys.current(question)))
     answers, version = dict(edit.answers), request.form.get("version", type=int)
     if autosave.is_autosave():
         try:
