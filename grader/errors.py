@@ -30,5 +30,9 @@ class Conflict(Refusal):
     """The request is well formed, but the state of things does not allow it now."""
 
 
+class OutOfOrder(Refusal):
+    """A fault on the server stands in the way. The same request is worth sending again."""
+
+
 class TemplateError(Exception):
     """A fault in a template, told in words for its author."""

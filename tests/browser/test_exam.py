@@ -76,6 +76,22 @@ def test_while_the_database_is_away_the_page_stays_and_goes_on_when_it_is_back(r
     assert [sent.answers for sent in room.view(attempt).questions[0].submissions] == [{"answer": "32"}]
 
 
+def test_what_is_typed_while_a_template_is_gone_is_saved_when_it_is_back(room, db, open_page):
+    attempt = room.start(room.exam(SUM, TRACE))
+    page, question = opened(open_page, attempt), room.fresh(attempt).questions[0]
+    as_drawn, question.variant = question.variant, question.variant | {"template": "removed"}
+    db.commit()
+
+    page.get_by_role("textbox").fill("32")
+    expect(page.locator("#saved.failed")).to_be_visible()
+    question.variant = as_drawn
+    db.commit()
+    page.clock.fast_forward("00:04")
+
+    expect(page.locator("#saved")).to_have_text("Saved")
+    assert room.view(attempt).questions[0].answers == {"answer": "32"}
+
+
 def test_what_is_typed_offline_in_two_closed_tabs_is_sent_by_whichever_page_opens_next(room, open_page):
     attempt = room.start(room.exam(SUM, CHOICE))
     first = opened(open_page, attempt)

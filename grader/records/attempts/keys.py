@@ -16,7 +16,7 @@ import orjson
 
 from grader import bank
 from grader.engine import Template, Variant, question_files
-from grader.errors import Refusal
+from grader.errors import OutOfOrder, Refusal
 from grader.language import _
 from grader.records.assignments.models import SetQuestion
 from grader.records.attempts.models import AttemptQuestion
@@ -53,7 +53,7 @@ def variant(record: Record) -> Variant:
 def answerable(record: Record) -> Variant:
     """The bank's own refusal is not for students: it lists private templates, or quotes a faulty file."""
     if (found := variant(record)).template is UNAVAILABLE:
-        raise Refusal(_FAULT)
+        raise OutOfOrder(_FAULT)
     return found
 
 

@@ -11,7 +11,7 @@ from flask import Flask, current_app, g, jsonify, redirect, render_template, req
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, MethodNotAllowed, Unauthorized
 
-from grader.errors import Conflict, Forbidden, NotFound, Refusal
+from grader.errors import Conflict, Forbidden, NotFound, OutOfOrder, Refusal
 from grader.language import Text, _, verbatim
 from grader.records.auth.throttle import TooOften
 from grader.records.database import UNAVAILABLE, reason_for
@@ -20,7 +20,7 @@ from grader.web import addresses
 from grader.web.auth import form_replay
 from grader.web.middleware.localisation import page_language
 
-_STATUSES = ((NotFound, 404), (Forbidden, 403), (Conflict, 409), (TooOften, 429))
+_STATUSES = ((NotFound, 404), (Forbidden, 403), (Conflict, 409), (TooOften, 429), (OutOfOrder, 500))
 
 
 def install(app: Flask) -> None:

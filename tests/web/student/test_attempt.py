@@ -310,6 +310,6 @@ def test_an_open_tab_whose_template_is_gone_is_not_told_of_other_templates(room,
 
     reply = seat.post(form, action)
 
-    assert reply.status_code == 422
+    assert reply.status_code == 500
     assert "Tell your instructor" in reply.text
     assert "among the templates" not in reply.text
