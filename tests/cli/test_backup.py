@@ -115,7 +115,8 @@ def test_a_backup_that_was_cut_short_is_refused(settings, backup, share):
 
 
 def test_there_is_no_backup_of_a_mistyped_folder(tmp_path):
-    assert "no database" in run(Settings(data_dir=tmp_path / "typo", database_url=None), "backup").stderr
+    for command in ("backup", "recover"):
+        assert "no database" in run(Settings(data_dir=tmp_path / "typo", database_url=None), command).stderr
 
 
 def test_sqlite_moves_to_postgresql_whole_once_its_server_has_stopped(backup, tmp_path):
@@ -129,8 +130,13 @@ def test_sqlite_moves_to_postgresql_whole_once_its_server_has_stopped(backup, tm
             db.execute(sa.select(all_tables().tables["courses"])).all()
         assert "Stop the server" in run(new, "move-to-postgresql").stderr
         server.dispose()
+        before = contents(old)
 
         assert run(new, "move-to-postgresql").exit_code == 0
 
-        assert contents(new) == contents(old)
+        assert contents(new) == before
+        assert not list(old.data_dir.glob("*-wal"))
+        assert "GRADER_DATABASE_URL" in run(old, "backup").stderr
+        run(old, "restore", *old.data_dir.glob("before-postgresql-*"))
+        assert contents(old) == before
         assert "already holds data" in run(new, "move-to-postgresql").stderr

@@ -9,7 +9,7 @@ from grader.errors import Refusal
 def move_to_postgresql() -> None:
     """Copy the SQLite database into PostgreSQL. GRADER_DATABASE_URL names the empty one to fill.
 
-    Stop the server first. The SQLite file stays as it is.
+    Stop the server first. The SQLite file is kept, as before-postgresql-TIME.sqlite3.
     """
     from grader.cli.database import explained
     from grader.records.database import backups

@@ -17,7 +17,10 @@ def recover(email: str | None) -> None:
     from grader.cli.database import session, site_address
     from grader.records.auth import accounts
     from grader.records.courses.models import Person
+    from grader.records.database.backups import check_exists
+    from grader.settings import load_settings
 
+    check_exists(load_settings())
     now, address = datetime.now(UTC), site_address()
     with session() as db:
         if code := accounts.first_start_code(db, now):

@@ -33,8 +33,7 @@ _COUNTERS = sa.table("sqlite_sequence", sa.column("name"), sa.column("seq"))
 def back_up(settings: Settings, target: Path | None = None) -> Path:
     """Copy one moment's state, while writers go on. By default it goes into the data folder."""
     if target is None or target.is_dir():
-        name = f"grader-{datetime.now(UTC):%Y%m%d-%H%M%S}.sqlite3"
-        target = (target or settings.data_dir / "backups") / name
+        target = _new_file(target or settings.data_dir / "backups", "grader")
     if target.exists():
         raise Conflict(f"{target} exists already. Choose another name.")
     with _existing(settings) as engine:
@@ -59,7 +58,7 @@ def restore(settings: Settings, backup: Path, replace: bool = False) -> int:
 
 
 def move_to_postgresql(settings: Settings) -> int:
-    """Copy the SQLite database of the data folder, which stays as it is. Gives the number of rows."""
+    """Copy the SQLite database of the data folder, and put it aside. Gives the number of rows."""
     on_sqlite = settings.model_copy(update={"database_url": None})
     with _existing(on_sqlite) as engine:
         schema.migrate(engine)
@@ -68,7 +67,20 @@ def move_to_postgresql(settings: Settings) -> int:
             # A server that went on writing here would lose that work once it was switched over.
             _refuse_if_in_use(source)
             with _opened(settings) as target:
-                return _copy(source, target, replace=False)
+                count = _copy(source, target, replace=False)
+    # Under its old name, a backup that lacked GRADER_DATABASE_URL would copy it and seem to succeed.
+    (settings.data_dir / SQLITE_FILE).rename(_new_file(settings.data_dir, "before-postgresql"))
+    return count
+
+
+def check_exists(settings: Settings) -> None:
+    if not settings.database_url and not (settings.data_dir / SQLITE_FILE).exists():
+        folder = settings.data_dir.resolve()
+        raise Refusal(f"There is no database in {folder}. Is GRADER_DATA_DIR or GRADER_DATABASE_URL set?")
+
+
+def _new_file(folder: Path, kind: str) -> Path:
+    return folder / f"{kind}-{datetime.now(UTC):%Y%m%d-%H%M%S}.sqlite3"
 
 
 @contextmanager
@@ -82,8 +94,7 @@ def _opened(settings: Settings) -> Iterator[sa.Engine]:
 
 @contextmanager
 def _existing(settings: Settings) -> Iterator[sa.Engine]:
-    if not settings.database_url and not (settings.data_dir / SQLITE_FILE).exists():
-        raise Refusal(f"There is no database in {settings.data_dir.resolve()}. Is GRADER_DATA_DIR set?")
+    check_exists(settings)
     engine = connect(settings)
     try:
         yield engine
