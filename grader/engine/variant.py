@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -252,6 +253,12 @@ class Variant:
 
     def read(self, answers: Mapping[str, object]) -> dict[str, Preview]:
         read, others = self._read(answers)
+        # Some faults of a formula show only when it is run. No other mark may leave from here.
+        for name in (name for name in read if self.graph.by_name[name].kind.name == "formula"):
+            # A fault of the question is for marking to report. It must not hide the student's draft.
+            with suppress(Exception):
+                if (mark := self.grade({name: answers[name]}).parts[name]).verdict == "unreadable":
+                    others[name] = mark
         previews = {name: Preview(answer.to_json()) for name, answer in read.items()}
         previews |= {name: Preview(None, mark.message) for name, mark in others.items()}
         return {step.name: previews[step.name] for step in self.asked}

@@ -64,11 +64,15 @@ def read_formula(
             raise syntax.unknown_name(spelt, ())
     if all(isinstance(statement, ast.Pass) for statement in module.body):
         raise Unreadable(_("Type a formula here."))
-    for product in (node for node in nodes if wants_code and type(node) is ast.BinOp):
-        product.op = ast.Mult() if type(product.op) is Star else product.op
     code = re.sub("#.*", "", plain) if is_python else ""
     language = "python" if code and (wants_code or _SURELY_CODE.search(code)) else ""
     language = "numpy" if _NUMPY.search(code) else "torch" if _TORCH.search(code) else language
+    may_be_mathematics = is_python and not (language or "@" in code or ".T" in code)
+    for product in (node for node in nodes if type(node) is ast.BinOp):
+        if wants_code and type(product.op) is Star:
+            product.op = ast.Mult()
+        elif may_be_mathematics and type(product.op) is ast.Mult:
+            product.op = Star()
     return Program(text.strip(), module, language)
 
 

@@ -92,8 +92,6 @@ class TypedFormula(Textual):
         try:
             if typed.is_right(trials):
                 return Mark("correct", 1, text, None, None, [True])
-            if not self.wants_code and typed.may_mean_matrix_products(trials):
-                raise Unreadable(_("Here `*` could mean two things. For a matrix product, type `@`."))
             # Sizes take turns, and one of them is enough to tell a mistake by.
             alike = [trial for trial in trials[: typed.most_trials] if trial.shapes == trials[0].shapes]
             results, misfit = [typed.result(trial) for trial in alike], None
@@ -207,16 +205,6 @@ class _Typed:
                 ):
                     return True
         return False
-
-    def may_mean_matrix_products(self, trials: list[Trial]) -> bool:
-        """Whether it would be right as mathematics, but could as well be NumPy."""
-        text, module, language = self._program
-        if language or "*" not in text or "@" in text or not any(trials[0].shapes):
-            return False
-        # Only what Python has read has a line number. Elsewhere this operation was typed as ⊙.
-        stars = [n for n in syntax.walk(module) if type(n) is ast.BinOp and hasattr(n, "lineno")]
-        mended = {n: ast.BinOp(n.left, syntax.Star(), n.right) for n in stars if type(n.op) is ast.Mult}
-        return bool(mended) and _Typed(self._program, self._name, self._small, mended).is_right(trials)
 
     def repairs(self, trials: list[Trial]) -> Iterator[Mistake]:
         """A habit shows wherever it can, so its changes are first tried together."""

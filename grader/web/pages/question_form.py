@@ -87,6 +87,9 @@ class QuestionForm:
             mark = result.parts.get(part.name) if result else None
             if mark and marked is not None and _filled(part, marked.get(part.name), symbols)[0] != boxes:
                 mark, self.changed_since_marked = None, True
+            if symbols and read.message and not (mark or read.unreadable):
+                fault = variant.read({part.name: boxes[0]})[part.name].message
+                read = Echo(fault, unreadable=True) if fault else read
             self.parts.append(PartForm(part, _field(part, prefix), boxes, read, mark, symbols))
 
     @property

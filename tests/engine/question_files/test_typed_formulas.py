@@ -271,7 +271,10 @@ def test_code_is_right_just_where_numpy_itself_gives_the_key(typed):
 @pytest.mark.parametrize(
     ("value", "typed", "as_mathematics", "as_code"),
     [
-        ("X.T @ X", "transpose(X) * X", "unreadable", "incorrect"),
+        ("X.T @ X", "transpose(X) * X", "correct", "incorrect"),
+        ("X.T @ X", "X.T * X", "incorrect", "incorrect"),
+        ("W @ W", "W ⊙ W", "incorrect", "incorrect"),
+        ("W @ W @ W", "W @ W * W", "incorrect", "incorrect"),
         ("X.T @ X", "X^T * X", "correct", "incorrect"),
         ("X.T @ X", "X^T ⊙ X", "incorrect", "incorrect"),
         ("X.T @ X", "X * transpose(X)", "incorrect", "incorrect"),

@@ -313,3 +313,27 @@ def test_an_open_tab_whose_template_is_gone_is_not_told_of_other_templates(room,
     assert reply.status_code == 500
     assert "Tell your instructor" in reply.text
     assert "among the templates" not in reply.text
+
+
+MASK = """
+title = "A mask"
+text = "Keep the entries of $W$ where $U$ is positive."
+givens.W = { value = "tenths(-1, 1, 3, 3)", show = false }
+givens.U = { value = "tenths(-1, 1, 3, 3)", show = false }
+steps.H = { value = "W * (U > 0)", answer = "formula", using = ["W", "U"] }
+"""
+
+
+@pytest.mark.parametrize(("typed", "is_flagged"), [("W * ~U", True), ("W * U", False), ("W @ U", False)])
+def test_an_exam_tells_of_a_formula_that_cannot_be_run_but_not_of_a_wrong_one(
+    room, tmp_path, monkeypatch, typed, is_flagged
+):
+    (tmp_path / "mask.toml").write_text(MASK)
+    monkeypatch.setenv("GRADER_QUESTIONS_DIR", str(tmp_path))
+    seat = Seat(room, room.exam({"template": "mask"}))
+
+    seat.send({"H": typed}, "save")
+
+    assert ("needs true or false" in seat.page()) == is_flagged
+    assert ("Part of it cannot be read" in seat.client.get(seat.address).text) == is_flagged
+    assert "other values" not in seat.page()
