@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import copy
 import re
 import sys
 import textwrap
@@ -125,18 +127,22 @@ def bare(name: str) -> str:
 
 def quoted(node: ast.AST | str) -> str:
     """Enough of a formula to find it by."""
-    if isinstance(node, ast.BinOp) and isinstance(node.op, Beside | Dot | Star):
-        text = f"{quoted(node.left)} {'*' if isinstance(node.op, Star) else '·'} {quoted(node.right)}"
-    elif isinstance(node, str):
-        text = node
-    else:
-        try:
-            text = ast.unparse(node)
-        except KeyError:
-            # Python cannot spell a product that was written as mathematics.
-            text = "(…)"
+    text = node if isinstance(node, str) else _spelt(node)
     text = "".join(c if c.isprintable() else " " for c in text.strip().partition("\n")[0])
     return text if len(text) <= _QUOTED_LENGTH else text[:_QUOTED_LENGTH] + "…"
+
+
+def _spelt(node: ast.AST) -> str:
+    """Python has no sign for a product of mathematics. Mathematics has no %, so that stands in."""
+    with contextlib.suppress(KeyError):
+        return ast.unparse(node)
+    node, sign = copy.deepcopy(node), " % "
+    for product in (each for each in ast.walk(node) if isinstance(each, ast.BinOp)):
+        if isinstance(product.op, Star):
+            product.op = ast.Mult()
+        elif isinstance(product.op, Beside | Dot):
+            product.op, sign = ast.Mod(), " · "
+    return ast.unparse(node).replace(" % ", sign)
 
 
 def check_length(text: str) -> None:

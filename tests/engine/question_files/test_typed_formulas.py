@@ -333,3 +333,15 @@ def test_the_function_that_is_asked_for_cannot_be_called_and_the_key_writes_it_o
 def test_an_author_is_told_of_a_name_that_students_would_need():
     with pytest.raises(FileError, match="needs W"):
         variant_of("X @ W", "X")
+
+
+@pytest.mark.parametrize(
+    ("typed", "quoted"),
+    [
+        ("2*X + transpose(X)", "2 * X + transpose(X)"),
+        ("2(X + 1) + X^T", "2 · (X + 1) + X"),
+        ("(X + 1)*(transpose(X) % 2)", "(X + 1) * (transpose(X) % 2)"),
+    ],
+)
+def test_a_misfit_is_quoted_whichever_way_its_products_are_written(typed, quoted):
+    assert quoted in str(marked(variant_of("X.T @ X", "X"), typed).message)
