@@ -251,14 +251,15 @@ class Variant:
                 found.append((diagnosis.mistake, diagnosis.made_at, diagnosis.value))
         return found
 
+    @np.errstate(all="ignore")
     def read(self, answers: Mapping[str, object]) -> dict[str, Preview]:
         read, others = self._read(answers)
         # Some faults of a formula show only when it is run. No other mark may leave from here.
-        for name in (name for name in read if self.graph.by_name[name].kind.name == "formula"):
+        for step in (step for step in self.asked if step.name in read and step.kind.name == "formula"):
             # A fault of the question is for marking to report. It must not hide the student's draft.
             with suppress(Exception):
-                if (mark := self.grade({name: answers[name]}).parts[name]).verdict == "unreadable":
-                    others[name] = mark
+                if (mark := self._judge(step, read[step.name])).verdict == "unreadable":
+                    others[step.name] = mark
         previews = {name: Preview(answer.to_json()) for name, answer in read.items()}
         previews |= {name: Preview(None, mark.message) for name, mark in others.items()}
         return {step.name: previews[step.name] for step in self.asked}
@@ -270,8 +271,7 @@ class Variant:
         (read, marks), parts = self._read(answers), []
         for step in self.asked:
             if step.name in read and step.kind.judges:
-                arguments = self._arguments(step, self.evaluation) | {step.name: self.value(step)}
-                marks[step.name] = step.kind.judge(read.pop(step.name), step, arguments)
+                marks[step.name] = self._judge(step, read.pop(step.name))
             elif step.name in read:
                 parts.append((step, self.expected(step)))
         worked = marking.mark(parts, read, self.evaluation, self.graph.hidden, follow_through)
@@ -279,6 +279,10 @@ class Variant:
             return worked
         marks |= worked.parts
         return Result({step.name: marks[step.name] for step in self.asked}, worked.uses_follow_through)
+
+    def _judge(self, step: Step, answer: Entries) -> Mark:
+        arguments = self._arguments(step, self.evaluation) | {step.name: self.value(step)}
+        return step.kind.judge(answer, step, arguments)
 
     def _read(self, answers: Mapping[str, object]) -> tuple[dict[str, Entries], dict[str, Mark]]:
         """The answers that can be read, and the marks of the rest."""
